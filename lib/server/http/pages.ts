@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { shareWithPages, type Context } from "../context";
 import { StartError } from "../start-error";
+import { restHooksBetweenPages } from "./async-context";
 import type { Handler } from "./router";
 
 const EMBED = /^\/embed\/actions\/(\w+)(?:\?|$)/;
@@ -36,6 +37,7 @@ export async function startPages(ctx: Context): Promise<Handler> {
     throw new StartError("The pages are not built. Run `npm run build`.");
   Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1", NEXTAUTH_URL: ctx.url });
   shareWithPages(ctx);
+  const withHooks = restHooksBetweenPages();
   const { default: next } = await import("next");
   const app = next({ dev: false, dir: ctx.root, quiet: true });
   await app.prepare();
@@ -53,6 +55,6 @@ export async function startPages(ctx: Context): Promise<Handler> {
     const guards = { "x-content-type-options": "nosniff", "referrer-policy": "same-origin" };
     for (const [name, value] of Object.entries({ ...given, ...guards })) response.setHeader(name, value);
     if (framers.length === 0) response.setHeader("x-frame-options", "DENY");
-    await render(request, response);
+    await withHooks(() => render(request, response));
   };
 }

@@ -9,7 +9,7 @@ import { ok, refuse, type Result } from "@/lib/core/result";
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 const LISTED_ISSUES = 5;
 /** Left to itself, zod describes each of a million wrong items, and runs out of memory. */
-const FIRST_FAULT: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
+const FIRST_FAULT: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true, async: false };
 
 /** Reads a body, and stops reading as soon as it is past the limit. */
 export async function readBytes(request: IncomingMessage): Promise<Result<Buffer>> {

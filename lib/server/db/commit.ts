@@ -63,7 +63,7 @@ export async function commit(
       .map(([name, value]) => `"${name}" = ${$(value)}`)
       .join(joint);
   const insert = (table: Table, rows: readonly object[], guard: string): string => {
-    const columns = Object.keys(rows[0] ?? {}).map((name) => `"${name}"`);
+    const columns = `"${Object.keys(rows[0] ?? {}).join('","')}"`;
     const source = `json_populate_recordset(NULL::"${table}", ${$(rowsParameter(rows))})`;
     return `INSERT INTO "${table}" (${columns}) SELECT ${columns} FROM ${source} WHERE ${guard}`;
   };

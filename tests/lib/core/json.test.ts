@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import canonicalize from "canonicalize";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { digestOf } from "@/lib/core/digest";
@@ -19,7 +20,25 @@ test("a digest does not depend on the order of keys", () => {
   fc.assert(property, { seed: 8785, numRuns: 200 });
 });
 
+test("the gate and the SDK, on two libraries, write the same text", () => {
+  const value = fc.jsonValue({ stringUnit: "binary" });
+  const keyed = fc.dictionary(fc.oneof(fc.nat().map(String), fc.string({ unit: "binary" })), value);
+  const property = fc.property(fc.oneof(value, keyed), (json) => {
+    expect(canonical(json)).toBe(canonicalize(json));
+  });
+  fc.assert(property, { seed: 8785, numRuns: 300 });
+});
+
+test.each([NaN, [Infinity], { a: 1n }, "\ud800", "\\\udfff", { "\udc00": 1 }])("%o has no canonical form", (value) => {
+  expect(() => canonical([value])).toThrow();
+});
+
+test("text that only spells a surrogate's escape is ordinary text", () => {
+  expect(canonical(`${"\\".repeat(4_000_000)}ud800`)).toHaveLength(8_000_007);
+  expect(canonical("\\ud800")).toBe(String.raw`"\\ud800"`);
+});
+
 test("keys with a meaning in JavaScript are hashed like any other", () => {
-  const text = '{"__proto__":{"a":1},"constructor":2,"toJSON":3}';
+  const text = '{"__proto__":{"a":1},"constructor":2,"length":1,"toJSON":3}';
   expect(canonical(JSON.parse(text))).toBe(text);
 });

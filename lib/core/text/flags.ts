@@ -38,7 +38,7 @@ const APPROVAL = anyOf(
 );
 
 // Wide and unbreakable spaces, carriage returns and a byte-order mark fill honest documents, and hide nothing.
-const TYPOGRAPHY = /[\p{Zs}\r]|^\uFEFF/gu;
+const TYPOGRAPHY = /[^\P{Zs} ]|\r|^\uFEFF/gu;
 const IGNORABLE = /\p{Default_Ignorable_Code_Point}/gu;
 const TAG_CHARACTER = /[\u{E0020}-\u{E007E}]/gu;
 

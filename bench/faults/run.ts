@@ -1,6 +1,4 @@
-import { once } from "node:events";
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { connect, createServer, type AddressInfo, type Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ANA, BEN, MIA, PEOPLE } from "@/tests/support/cast";
@@ -8,6 +6,7 @@ import { must, until } from "@/tests/support/client";
 import { startHttpServer } from "@/tests/support/http-server";
 import { createDatabase, freePort, startCluster } from "@/tests/support/postgres";
 import { COMMAND, launchNode, runCommand, startProduct } from "@/tests/support/product";
+import { startRelay } from "@/tests/support/relay";
 import { findViolations } from "./check";
 import { seeded, witness } from "./record";
 import { faultPolicy, playStory } from "./story";
@@ -32,25 +31,6 @@ function plantBug() {
     .find((path) => path.endsWith(".js") && readFileSync(path, "utf8").includes(check))!;
   writeFileSync(file, readFileSync(file, "utf8").replace(check, `${check} return null;`));
   return copy;
-}
-
-/** Stands between the nodes and PostgreSQL, so that connections can be cut in the middle of a statement. */
-async function startRelay(port: number) {
-  const sockets = new Set<Socket>();
-  const server = createServer({ noDelay: true }, (near) => {
-    const far = connect({ port, host: "127.0.0.1", noDelay: true });
-    for (const [from, to] of [
-      [near, far],
-      [far, near],
-    ] as const) {
-      sockets.add(from);
-      from.on("error", () => {}).on("close", () => (sockets.delete(from), to.destroy()));
-      from.pipe(to);
-    }
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const cut = () => sockets.forEach((socket) => socket.destroy());
-  return { port: (server.address() as AddressInfo).port, cut, close: () => (cut(), server.close()) };
 }
 
 /** Drives random actions through the built product while breaking it, and then checks what came of them. */

@@ -4,11 +4,14 @@ import type { Settings } from "../settings";
 import { StartError } from "../start-error";
 import { PrismaClient } from "./generated/client";
 import { NulSafeClient } from "./nul-safe";
+import { CONNECT_MS, SilenceWatch } from "./silence";
 
 export interface Database {
   db: PrismaClient;
   pool: pg.Pool;
   embedded: boolean;
+  /** Null when embedded. */
+  silence: SilenceWatch | null;
   close(): Promise<void>;
 }
 
@@ -16,12 +19,13 @@ const OLDEST_SERVER = 150_000;
 // Prisma's adapter reads and writes times as if the session's zone were UTC. Compiling (JIT) only slows our short queries.
 const SESSION = "SET TIME ZONE 'UTC'; SET jit = off";
 
-function postgresConfig(connectionString: string, max: number): pg.PoolConfig {
+function postgresConfig(connectionString: string, max: number, stream: pg.PoolConfig["stream"]): pg.PoolConfig {
   const onConnect = async (client: pg.ClientBase): Promise<void> => void (await client.query(SESSION));
   return {
     connectionString,
     max,
-    connectionTimeoutMillis: 5000,
+    stream,
+    connectionTimeoutMillis: CONNECT_MS,
     idleTimeoutMillis: 60_000,
     keepAlive: true,
     onConnect,
@@ -53,7 +57,8 @@ export async function openDatabase(
 ): Promise<Database> {
   const url = inMemory ? null : databaseUrl;
   const embedded = url ? null : await (await import("./embedded")).openEmbedded(inMemory ? null : dataDir);
-  const config = url ? postgresConfig(url, poolSize) : embeddedConfig(embedded?.connect);
+  const silence = url ? new SilenceWatch(url) : null;
+  const config = url ? postgresConfig(url, poolSize, silence?.stream) : embeddedConfig(embedded?.connect);
   const pool = new pg.Pool({ ...config, Client: NulSafeClient });
   pool.on("error", () => undefined); // The pool drops an idle connection that breaks, and makes a new one when needed.
   const db = new PrismaClient({
@@ -69,5 +74,5 @@ export async function openDatabase(
     await close();
     throw error;
   });
-  return { db, pool, embedded: embedded !== null, close };
+  return { db, pool, embedded: embedded !== null, silence, close };
 }

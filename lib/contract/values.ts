@@ -66,6 +66,9 @@ export const WireAction = z.object({
   reason: Reason,
   tool: z.string(),
   args: AnyObject.nullable().describe("Null once retention has erased the action's content"),
+  maskedArgs: AnyObject.optional().describe(
+    "For an agent, when a person edited or asked again a call with a secret: what to tell the model in place of args",
+  ),
   hash: z.string(),
   envelope: Envelope.nullable(),
   url: z.string(),

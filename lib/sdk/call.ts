@@ -143,7 +143,9 @@ export class Attempt {
     const edited = digestOf(args) === digestOf(proposed) ? null : await parseArgs(this.#tool, args);
     if (edited && "problem" in edited) {
       const cancelled = await this.#transport.post<Action>(`${path}/cancel`, {}, { signal });
-      return denied({ code: "invalid_arguments", message: `A person changed this call. ${edited.problem}` }, cancelled);
+      // A schema's own words may quote the value that it refuses.
+      const problem = action.maskedArgs ? "The arguments do not fit the tool." : edited.problem;
+      return denied({ code: "invalid_arguments", message: `A person changed this call. ${problem}` }, cancelled);
     }
 
     this.#basis = await this.#tool.basis?.(structuredClone(args));

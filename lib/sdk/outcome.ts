@@ -93,8 +93,10 @@ export function outcomeOf(action: Action, proposed: Args, repeat: boolean): Outc
   const outcome = outcomeByStatus(action, repeat);
   if (digestOf(action.args) === digestOf(proposed)) return outcome;
 
-  const edit = `A person changed this call's arguments to ${JSON.stringify(action.args)}.`;
+  const { args, maskedArgs } = action;
+  const told = maskedArgs ? `${JSON.stringify(maskedArgs)}, shown here with secrets masked` : JSON.stringify(args);
+  const edit = `A person changed this call's arguments to ${told}.`;
   if (outcome.kind !== "ran") return { ...outcome, message: `${edit} ${outcome.message}` };
   const message = `${edit} That ran instead of yours. Do not repeat your original. Result: ${outcome.message}`;
-  return { ...outcome, kind: "edited", args: action.args, message };
+  return { ...outcome, kind: "edited", args, message };
 }

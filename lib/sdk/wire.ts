@@ -49,6 +49,8 @@ export interface Action {
   reason: Reason;
   tool: string;
   args: Args;
+  /** Present when a person may have typed a secret into `args`: what to tell the model in their place. */
+  maskedArgs?: Args;
   hash: string;
   envelope: Envelope;
   /** The review screen. */

@@ -3,7 +3,7 @@ import { MASK, valuesWithRole } from "../policy/fields";
 import type { ConnectorCall, Receipt } from "./call";
 
 /** Masking anything shorter would garble ordinary words. */
-const MIN_SECRET_LENGTH = 6;
+export const MIN_SECRET_LENGTH = 6;
 const MAX_SERVICE_ERROR_LENGTH = 500;
 const MAX_REFERENCE_LENGTH = 200;
 

@@ -1,7 +1,9 @@
 import type { WireAction } from "@/lib/contract/values";
 import { envelopeOf, groundsOf, OUTCOMES, type Action, type Review } from "@/lib/core/action/action";
+import { maskEdit, type MaskedEdit } from "@/lib/core/action/mask-edit";
 import { scopeToday } from "@/lib/core/run/run";
 import { inScope } from "@/lib/core/scope";
+import { fieldsOf } from "@/lib/core/view/summarise";
 import type { Context } from "../context";
 import type { Directory } from "../directory";
 import { contentOf } from "../runs/material-change";
@@ -49,15 +51,24 @@ export function presentAction(
   };
 }
 
+/** Only an action that a person made can hold a secret that the model has not seen. */
+function maskedEditOf({ policy }: Directory, action: Action): MaskedEdit | null {
+  const envelope = action.originId === null ? null : envelopeOf(action);
+  if (!envelope) return null;
+  const toolToday = policy.tools.get(action.tool);
+  // Under other terms, today's fields do not say which arguments were secret.
+  const tool = toolToday?.terms === envelope.terms ? toolToday : undefined;
+  return maskEdit(fieldsOf({ action, tool, toolToday }), envelope.args);
+}
+
 /** The Action with what the model may see of its result, going by the user's customers of today. */
 export function presentToAgent(ctx: Pick<Context, "url">, directory: Directory, record: ActionRecord): WireAction {
-  const wire = presentAction(ctx, directory, record);
+  const masked = maskedEditOf(directory, record.action);
+  const wire = { ...presentAction(ctx, directory, record), ...(masked && { maskedArgs: masked.args }) };
   const { result, run } = record;
   if (!wire.execution || !result) return wire;
   const user = directory.people.byId(run.userId);
   const content = user && inScope(scopeToday(run, user), result.customers) ? contentOf(result) : undefined;
-  return {
-    ...wire,
-    execution: { ...wire.execution, ...(content === undefined ? { withheld: true } : { result: content }) },
-  };
+  if (content === undefined) return { ...wire, execution: { ...wire.execution, withheld: true } };
+  return { ...wire, execution: { ...wire.execution, result: masked ? masked.maskResult(content) : content } };
 }

@@ -1,7 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import type { WireAction } from "@/lib/contract/values";
 import { isJsonObject, textOf, type Json } from "@/lib/core/json";
-import { maskSecrets } from "@/lib/core/policy/fields";
 import type { Tool } from "@/lib/core/policy/policy";
 import type { Refusal } from "@/lib/core/result";
 import { WAIT_TOOL } from "./list-tools";
@@ -61,9 +60,11 @@ function explain({ action, obstacle }: Standing): string | null {
 }
 
 export function tellOutcome(tool: Tool | undefined, standing: Standing): CallToolResult {
-  const { id, status, url, args, execution } = standing.action;
-  const changedTo = standing.edited && JSON.stringify(maskSecrets(tool, args ?? {}));
-  const edit = changedTo && `A person changed this call's arguments to ${changedTo}. Do not repeat your original.`;
+  const { id, status, url, args, maskedArgs, execution } = standing.action;
+  const told = maskedArgs
+    ? `${JSON.stringify(maskedArgs)}, shown here with secrets masked`
+    : JSON.stringify(args ?? {});
+  const edit = standing.edited && `A person changed this call's arguments to ${told}. Do not repeat your original.`;
   const notes = [edit, explain(standing)].flatMap((words) => (words ? [text(words)] : []));
   return {
     content: [...notes, ...contentOf(tool, execution?.result)],

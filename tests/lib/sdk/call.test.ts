@@ -1,5 +1,6 @@
 import { describe, expect, expectTypeOf, test } from "vitest";
 import { z } from "zod";
+import { MASK } from "@/lib/core/policy/fields";
 import { defineTool, OutcomeUnknownError, type Action, type Outcome } from "@/lib/sdk";
 import { closedServerUrl } from "@/tests/support/http-server";
 import { escalation, useHarness } from "./harness";
@@ -117,6 +118,58 @@ describe("outcomes", () => {
       action: { status: "approved" },
       message: expect.stringContaining("COUNTERSIGN_CONNECTOR_NEVER_SET"),
     });
+  });
+});
+
+describe("a secret that a person types into an edit", () => {
+  const PROPOSED = { holder: "Sam", card: { pin: "unset" } };
+  async function edited(pin: unknown) {
+    const run = await h.taintedRun();
+    const { action } = await run.propose("set_pin", PROPOSED, { key: "call_1" });
+    const args = { holder: "Dana", card: { pin } };
+    return { run, args, successor: await h.edit(action!, args) };
+  }
+
+  test.each(["hunter22", 'hun"ter22', "731", 731])("reaches the tool, and not the model: %j", async (pin) => {
+    const { run, args, successor } = await edited(pin);
+    await h.approveIfPending(successor);
+    const effects: unknown[] = [];
+    const execute = (given: any) => (
+      effects.push(given),
+      { ...given, said: `Set to ${given.card.pin}.`, row: "17315" }
+    );
+    const outcome = await run.call({ name: "set_pin", execute }, PROPOSED, { key: "call_1" });
+    expect(effects).toEqual([args]);
+    const masked = { holder: "Dana", card: { pin: MASK } };
+    expect(outcome).toMatchObject({
+      kind: "edited",
+      args,
+      result: { ...masked, said: `Set to ${MASK}.`, row: "17315" },
+    });
+    expect(outcome.message).toContain(`arguments to {"card":{"pin":"${MASK}"},"holder":"Dana"}`);
+    expect(outcome.message).not.toMatch(/ter22|\b731\b/);
+  });
+
+  const quoting = z.object({ card: z.object({ pin: z.string().max(5, { error: ({ input }) => `Got ${input}` }) }) });
+  test.each([
+    { kind: "failed", tool: { execute: () => Promise.reject(new Error("hunter22 is too weak")) } },
+    { kind: "denied", tool: { execute: () => "done", schema: quoting.loose() } },
+  ])("is not in the message of a call that is $kind", async ({ kind, tool }) => {
+    const { run, successor } = await edited("hunter22");
+    await h.approveIfPending(successor);
+    const outcome = await run.call({ name: "set_pin", ...tool }, PROPOSED, { key: "call_1" });
+    expect(outcome).toMatchObject({ kind, message: expect.stringContaining("A person changed") });
+    expect(outcome.message).not.toContain("hunter22");
+  });
+
+  test("is not told when the call is only proposed again, or resumed elsewhere", async () => {
+    const { run, successor } = await edited("hunter22");
+    const proposed = await run.propose("set_pin", PROPOSED, { key: "call_1" });
+    const resumed = await h.client().resume(successor.id, [{ name: "set_pin", execute: () => "done" }]);
+    for (const { message } of [proposed, resumed]) {
+      expect(message).toContain("Dana");
+      expect(message).not.toContain("hunter22");
+    }
   });
 });
 

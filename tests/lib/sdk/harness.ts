@@ -36,6 +36,7 @@ function policyFor(pagerUrl: string) {
       escalate_quickly: { ...escalate, expiresIn: "1s" },
       page_engineer: { ...escalate, run: { connector: "pager", path: "/tickets/{ticket_id}/pages" } },
       page_manager: { ...escalate, run: { connector: "unready", path: "/managers" } },
+      set_pin: { effect: "write", parameters: { type: "object" }, fields: { "card.pin": { role: "secret" } } },
       send_list: { effect: "write", parameters: strings("list_id"), basis: "required" },
     },
   });

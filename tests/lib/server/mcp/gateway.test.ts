@@ -217,6 +217,13 @@ test("a secret that a person puts in by an edit reaches the tool, and not the mo
   const { text } = await call("countersign_wait", { action: id });
   expect(text).toContain("A person changed");
   expect([text.includes("hunter22"), readFileSync(args.path, "utf8")]).toEqual([false, "hunter22"]);
+
+  // A policy that no longer marks the field must not uncover what was typed while it did.
+  await gate.setPolicy(POLICY.replace("{ role: secret }", "{ role: free }"));
+  const later = await call("countersign_wait", { action: id });
+  await gate.setPolicy(POLICY);
+  expect(later.text).toContain("A person changed");
+  expect(later.text).not.toContain("hunter22");
 });
 
 test("when a person edits the call, that is what runs, and the model is told", async () => {

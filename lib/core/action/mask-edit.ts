@@ -1,0 +1,38 @@
+import { MIN_SECRET_LENGTH, scrubberOf } from "../connector/scrub";
+import { isJsonObject, textOf, type Json, type JsonObject } from "../json";
+import { MASK, maskSecrets, valuesAt } from "../policy/fields";
+import type { Field } from "../policy/policy";
+
+function scalarsIn(value: Json): string[] {
+  if (typeof value === "string" || typeof value === "number") return value === "" ? [] : [textOf(value)];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(scalarsIn) : [];
+}
+
+/** Masks a secret that is too short to be sought inside other words, such as a PIN, where it stands by itself. */
+function maskAlone(text: string, secret: string): string {
+  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return text.replace(new RegExp(`(?<![\\p{L}\\p{N}])${literal}(?![\\p{L}\\p{N}])`, "gu"), MASK);
+}
+
+export interface MaskedEdit {
+  args: JsonObject;
+  /** Tools echo what they were given, so this takes the secrets out of a result. */
+  maskResult: (result: Json) => Json;
+}
+
+/** What a model may be told of a call whose secrets a person may have typed. Null if it has none. */
+export function maskEdit(fields: readonly Field[], args: JsonObject): MaskedEdit | null {
+  const values = fields.filter(({ role }) => role === "secret").flatMap(({ path }) => valuesAt(args, path));
+  if (values.length === 0) return null;
+  const secrets = [...new Set(values.flatMap(scalarsIn))];
+  const scrub = scrubberOf(secrets);
+  const short = secrets.filter((secret) => secret.length < MIN_SECRET_LENGTH);
+  const maskResult = (value: Json): Json => {
+    if (typeof value === "string") return short.reduce(maskAlone, scrub(value));
+    if (typeof value === "number") return secrets.includes(textOf(value)) ? MASK : value;
+    if (Array.isArray(value)) return value.map(maskResult);
+    if (!isJsonObject(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [scrub(key), maskResult(item)]));
+  };
+  return { args: maskSecrets({ fields }, args), maskResult };
+}

@@ -21,7 +21,7 @@ function event(type: string, actor: string, more: Record<string, string>) {
 
 /**
  * A year of sends that were proposed, approved, executed and receipted: four unsealed events each, with real hashes.
- * They have 16 requesters, 7 reviewers, 20 tools, 50 customers and 5,000 recipients at 199 domains; 1 in 97 failed.
+ * They have 16 requesters, 7 reviewers, 20 tools, 50 customers and 500 recipients at 199 domains; 1 in 97 failed.
  */
 export async function seedHistory(url: string, events: number, agentId: string) {
   const envelope = object({
@@ -61,8 +61,8 @@ export async function seedHistory(url: string, events: number, agentId: string) 
       SELECT i, 'act_' || md5(i::text) AS id, 'run_' || i / 10 AS run, '${agentId}' AS agent,
         date_trunc('milliseconds', now() - interval '365 days' * (1 - i::float / ${events / 4})) AS at,
         ids[1 + i / 10 % 16] AS "userId", emails[1 + i / 10 % 16] AS email, ids[1 + i % 7] AS reviewer,
-        'tool_' || i / 3 % 20 AS tool, 'customer' || i / 7 % 50 AS customer, '@partner' || i % 5000 % 199 || '.example' AS domain,
-        'person' || i % 5000 || '@partner' || i % 5000 % 199 || '.example' AS recipient,
+        'tool_' || i / 3 % 20 AS tool, 'customer' || i / 7 % 50 AS customer, '@partner' || i % 500 % 199 || '.example' AS domain,
+        'person' || i % 500 || '@partner' || i % 500 % 199 || '.example' AS recipient,
         CASE WHEN i % 97 = 0 THEN 'failed' ELSE 'succeeded' END AS status
       FROM staff, generate_series(0, ${events / 4 - 1}) i
     ), enveloped AS MATERIALIZED (SELECT *, ${envelope} AS envelope FROM facts)

@@ -3,12 +3,13 @@
 import { fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { createDatabase, startCluster } from "@/tests/support/postgres";
+import { createDatabase, sql, startCluster } from "@/tests/support/postgres";
 import type { Product } from "@/tests/support/product";
-import { CLIENTS, createCaller, createCycles, startBenchGate } from "./lib/gate-cycle";
-import { measureRate, median, memoryOf, post, printMachine, printTable, quantile, QUICK } from "./lib/load";
+import { CLIENTS, createCaller, createCycles, startBenchGate, viewInbox } from "./lib/gate-cycle";
+import { cpuOf, measureRate, median, memoryOf, post, printMachine, printTable, quantile, QUICK } from "./lib/load";
 
 const [ROUNDS, SECONDS, WARM_UP_SECONDS] = QUICK ? [1, 3, 6] : [7, 4, 30];
+const PAGE_EVERY_MS = 1000;
 const ARGS = { ticket_id: "8841", reason: "The customer is blocked." };
 const stops: (() => unknown)[] = [];
 
@@ -42,6 +43,21 @@ async function timeReads(gate: Product) {
   return `${spread(times.map(([a]) => a!))} to the permit; ${spread(times.map(([, b]) => b!))} with a 1 kB receipt`;
 }
 
+/** Every process of the cluster counts, its background writers too. One that ends meanwhile is left out. */
+async function measureCpu(gate: Product, cycles: (() => Promise<unknown>)[]) {
+  const rows = await sql(gate.env.DATABASE_URL!, "SELECT pid FROM pg_stat_activity");
+  const pids: number[] = [gate.node().child.pid, ...rows.map(({ pid }) => pid)];
+  const read = () => Promise.all(pids.map(async (pid) => cpuOf(pid)).map((ms) => ms.catch(() => NaN)));
+  let count = 0;
+  const before = await read();
+  await measureRate(
+    cycles.map((cycle) => async () => (await cycle(), count++)),
+    SECONDS * 3,
+  );
+  const [node, ...database] = (await read()).map((ms, i) => (ms - before[i]!) / count || 0);
+  return `${node!.toFixed(1)} ms in the node, ${database.reduce((a, b) => a + b).toFixed(1)} ms in PostgreSQL`;
+}
+
 /** Memory after the load, and then the time of a start on the existing database. */
 async function footprint(gate: Product) {
   const { now, peak } = memoryOf(gate.node().child.pid!);
@@ -65,8 +81,18 @@ try {
   const floorCycle = async () => {
     for (let i = 0; i < 4; i++) await floor(ARGS);
   };
+  const own = await createCycles(gate);
+  let viewedAt = 0;
+  const amidPages = (cycle: () => Promise<void>) => async () => {
+    if (performance.now() - viewedAt > PAGE_EVERY_MS) {
+      viewedAt = performance.now();
+      await viewInbox(gate);
+    }
+    await cycle();
+  };
   const entrants = {
-    Countersign: await createCycles(gate),
+    Countersign: own,
+    "Countersign, also serving the inbox once a second": own.map(amidPages),
     "LangGraph interrupt and resume": Array(CLIENTS).fill(peerCycle),
     "Four bare committed writes": Array(CLIENTS).fill(floorCycle),
   };
@@ -82,9 +108,9 @@ try {
     }
   }
   const cells = (name: string, clients: number) => {
-    const [own, rival] = [rates.get(`${name}${clients}`)!, rates.get(`LangGraph interrupt and resume${clients}`)!];
-    const range = `${Math.round(Math.min(...own))} to ${Math.round(Math.max(...own))}`;
-    return [`${Math.round(median(own))} (${range})`, (median(own) / median(rival)).toFixed(2)];
+    const [its, rival] = [rates.get(`${name}${clients}`)!, rates.get(`LangGraph interrupt and resume${clients}`)!];
+    const range = `${Math.round(Math.min(...its))} to ${Math.round(Math.max(...its))}`;
+    return [`${Math.round(median(its))} (${range})`, (median(its) / median(rival)).toFixed(2)];
   };
   printMachine();
   printTable(
@@ -92,6 +118,7 @@ try {
     Object.keys(entrants).map((name) => [name, ...cells(name, 1), ...cells(name, CLIENTS)]),
   );
 
+  const cpu = await measureCpu(gate, own);
   const reads = await timeReads(gate);
   const onPostgres = await footprint(gate);
   await gate.stop();
@@ -107,6 +134,7 @@ try {
   printTable(
     ["Measure", "Result"],
     [
+      [`CPU for each cycle, at ${CLIENTS} clients`, cpu],
       ["Added to an allowed read, median", reads],
       ["Embedded database, cycles a second", `${embeddedRates[0]} with 1 client, ${embeddedRates[1]} with ${CLIENTS}`],
       ["Start on an existing database", `${onPostgres.start} on PostgreSQL, ${onEmbedded.start} embedded`],

@@ -58,10 +58,15 @@ export async function createCaller(gate: Product, client: number, port = Number(
   };
 }
 
+export async function viewInbox(gate: Product) {
+  const page = await fetch(`${gate.url}/inbox`, { headers: { cookie: await gate.cookie(staffEmail(0)) } });
+  if (!page.ok || page.redirected) throw new Error("The inbox did not open.");
+  await page.text();
+}
+
 /** One function for each client, which does one whole cycle: propose, review, execute, receipt. */
 export async function createCycles(gate: Product, clients = CLIENTS) {
-  // A node that has rendered a page tracks async context from then on, which slows every request. Real ones have.
-  await (await gate.as(staffEmail(0), "")).get("/inbox");
+  await viewInbox(gate); // A real node has served pages, and has their code in its heap.
   const cycles = [];
   for (let client = 0; client < clients; client++) {
     const { agent, startRun, approve } = await createCaller(gate, client);

@@ -63,6 +63,12 @@ export function memoryOf(pid: number) {
   return { now: mb("VmRSS"), peak: mb("VmHWM") };
 }
 
+/** The CPU time that a process has used, in ms. Linux only, where a tick is 10 ms. */
+export function cpuOf(pid: number) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]!.split(" ");
+  return (Number(fields[11]) + Number(fields[12])) * 10;
+}
+
 export function printTable(head: string[], rows: (string | number)[][]) {
   console.log([head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n") + "\n");
 }

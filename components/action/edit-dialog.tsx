@@ -5,12 +5,15 @@ import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { ErrorNotice } from "@/components/ui/error-notice";
 import { useMutation } from "@/components/ui/use-mutation";
-import { textOf, type JsonObject } from "@/lib/core/json";
+import { canonical, textOf, type JsonObject } from "@/lib/core/json";
 import { maskSecrets, type Location } from "@/lib/core/policy/fields";
+import type { Field } from "@/lib/core/policy/policy";
 import { diffArguments } from "@/lib/core/view/diff-arguments";
-import { pathOf } from "@/lib/core/view/field-notes";
+import { fromDraftFields } from "@/lib/core/view/draft-fields";
+import { deriveNotes, pathOf, spellAmounts } from "@/lib/core/view/field-notes";
 import { valueAt } from "@/lib/core/view/location";
 import type { ActionView } from "@/lib/core/view/view";
+import { Annotations } from "./annotations";
 import { ArgumentChanges } from "./changes";
 import { SchemaForm } from "./schema-form";
 
@@ -23,18 +26,19 @@ interface EditProps {
 function EditForm({ view, args, onClose, onEdited }: EditProps & { args: JsonObject }): ReactNode {
   const [draft, setDraft] = useState(args);
   const { send, busy, problem } = useMutation();
-  const secrets = {
-    fields: view.notes.filter(({ role }) => role === "secret").map(({ at, role }) => ({ path: pathOf(at), role })),
-  };
-  const notes = new Map(view.notes.map((note) => [pathOf(note.at), note]));
+  const fields = fromDraftFields(view.draftFields, view.args);
+  const fieldsAt = (at: Location): Field[] => fields.filter(({ path }) => path.replaceAll("[]", "") === pathOf(at));
+  const masked = maskSecrets({ fields }, draft);
+  const notes = deriveNotes(fields, masked);
+  const amounts = new Map(notes.filter(({ amount }) => amount).map(({ at, amount }) => [canonical(at), amount]));
   /** Whoever types 25 for $25.00 into a count of cents must be warned. */
   function hintAt(at: Location): string | undefined {
-    const note = notes.get(pathOf(at));
-    return note?.amount ? `${textOf(valueAt(view.args, note.at) ?? null)} means ${note.amount}` : undefined;
+    const amount = amounts.get(canonical(at));
+    return amount ? `${textOf(valueAt(masked, at) ?? null)} means ${amount}` : undefined;
   }
   const changes = diffArguments(
-    { real: args, masked: view.args },
-    { real: draft, masked: maskSecrets(secrets, draft) },
+    { real: args, masked: spellAmounts(fields, view.args) },
+    { real: draft, masked: spellAmounts(fields, masked) },
   );
 
   async function submit(event: FormEvent): Promise<void> {
@@ -52,16 +56,18 @@ function EditForm({ view, args, onClose, onEdited }: EditProps & { args: JsonObj
     <form onSubmit={submit} className="flex flex-col gap-4">
       <SchemaForm
         root={view.parameters ?? {}}
-        labelAt={(at) => notes.get(pathOf(at))?.label ?? String(at.at(-1))}
+        labelAt={(at) => fieldsAt(at).find(({ label }) => label)?.label ?? String(at.at(-1))}
         hintAt={hintAt}
-        isSecret={(at) => secrets.fields.some(({ path }) => `${pathOf(at)}.`.startsWith(`${path}.`))}
+        isSecret={(at) => at.some((_, i) => fieldsAt(at.slice(0, i + 1)).some(({ role }) => role === "secret"))}
         value={draft}
         onChange={setDraft}
       />
       <section aria-label="Before and after" className="rounded-lg border bg-page p-3">
         <h3 className="mb-2 text-label font-semibold">Before and after</h3>
         {changes.length > 0 ? (
-          <ArgumentChanges changes={changes} />
+          <Annotations action={{ ...view, notes: [...view.notes, ...notes] }}>
+            <ArgumentChanges changes={changes} />
+          </Annotations>
         ) : (
           <p className="text-muted">Nothing has changed yet.</p>
         )}

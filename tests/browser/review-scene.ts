@@ -56,6 +56,10 @@ tools:
     basis: { connector: erp, path: "/tickets/{ticket_id}", title: "Ticket {ticket_id}", columns: [] }
   close_ticket: { effect: write, expiresIn: 1s, parameters: { type: object } }
   rotate_key: { effect: write, parameters: { type: object }, review: [{ by: requester, passkey: true }] }
+  set_pager:
+    effect: write
+    parameters: { type: object, properties: { pager: { type: string }, pin: { type: string } } }
+    fields: { pin: { role: secret, label: Pager PIN } }
   refund:
     effect: write
     title: Refund {amount}

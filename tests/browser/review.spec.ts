@@ -253,11 +253,25 @@ test("an edit keeps the secret and every value that it does not touch, and refus
   await save.click();
   await expect(amount).toBeFocused();
   await amount.fill("2500");
+  await expect(page.getByRole("region", { name: "Before and after" })).toContainText("AmountBefore$49.99After€25.00");
+  await expect(page.getByRole("dialog")).toContainText("2500 means €25.00");
   await save.click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Refund €25.00");
   await expect(page.getByRole("group", { name: "The earlier action" })).toContainText("AmountBefore$49.99After€25.00");
   const edited = await scene.read({ id: (await scene.read(action)).supersededBy });
   expect(edited.args).toEqual({ ...args, amount: 2500, currency: "eur" });
+});
+
+test("a secret that an edit adds is masked as it is typed", async ({ page }) => {
+  const action = await scene.propose("set_pager", { pager: "7" });
+  await scene.open(page, "mia", `/actions/${action.id}`);
+  await expect(page.getByRole("button", { name: "Reject…" })).toBeEnabled();
+  await page.getByRole("button", { name: "Edit…" }).click();
+  await page.getByRole("button", { name: "Add Pager PIN" }).click();
+  const pin = page.getByLabel("Pager PIN", { exact: true });
+  await pin.fill("hunter22");
+  await expect(pin).toHaveAttribute("type", "password");
+  await expect(page.getByRole("region", { name: "Before and after" })).toContainText("After••••••••");
 });
 
 test("a record that was altered in the database shows a warning and no button", async ({ page }) => {

@@ -4,6 +4,7 @@ import type { CardProvenance, Provenance } from "../origin/provenance";
 import type { Effect } from "../policy/policy";
 import type { ArgumentChange } from "./diff-arguments";
 import type { BasisChange } from "./diff-basis";
+import type { DraftField } from "./draft-fields";
 import type { FieldNote } from "./field-notes";
 import type { HeadlinePart } from "./headline-parts";
 import type { Place, Powers } from "./powers";
@@ -97,6 +98,8 @@ export interface ActionView extends CardView {
   audits: boolean;
   /** The tool's JSON Schema, for a viewer who may edit. */
   parameters: JsonObject | null;
+  /** All the tool's fields, also those that the call leaves out, for a viewer who may edit. */
+  draftFields: DraftField[];
   connector: string | null;
   onApproval: boolean;
   paused: boolean;

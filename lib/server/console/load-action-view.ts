@@ -4,6 +4,7 @@ import { hasRole, type Person } from "@/lib/core/people";
 import { maskSecrets } from "@/lib/core/policy/fields";
 import { notFound, ok, type Result } from "@/lib/core/result";
 import { diffArguments, type Sides } from "@/lib/core/view/diff-arguments";
+import { toDraftFields } from "@/lib/core/view/draft-fields";
 import { spellAmounts } from "@/lib/core/view/field-notes";
 import { fieldsOf, whoIs, type ViewFacts } from "@/lib/core/view/summarise";
 import type { ActionView } from "@/lib/core/view/view";
@@ -66,6 +67,7 @@ async function viewAction(look: Look, id: string): Promise<Result<ActionView>> {
     policyVersion: action.policyVersion,
     audits: hasRole(viewer, "auditor", "admin"),
     parameters: summary.can.edit ? ((facts.toolToday ?? tool)?.parameters ?? null) : null,
+    draftFields: summary.can.edit ? toDraftFields(fieldsOf(facts), summary.args) : [],
     connector: grounds?.connector ?? null,
     onApproval: grounds?.onApproval ?? false,
     paused: pauses.all || pauses.tools.includes(action.tool) || pauses.agents.includes(action.agentId),

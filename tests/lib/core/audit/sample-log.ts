@@ -8,11 +8,11 @@ import { canonical } from "@/lib/core/json";
 
 export const AT = "2027-01-05T10:00:00.000Z";
 
-export async function makeSigner(kid = "one") {
-  const { privateKey, publicKey } = await generateKeyPair("EdDSA");
-  const keys = trustKeys({ keys: [{ ...(await exportJWK(publicKey)), kid, alg: "EdDSA" }] });
+export async function makeSigner(kid = "one", alg = "EdDSA") {
+  const { privateKey, publicKey } = await generateKeyPair(alg);
+  const keys = trustKeys({ keys: [{ ...(await exportJWK(publicKey)), kid, alg }] });
   const sign = (payload: object) =>
-    new CompactSign(Buffer.from(canonical(payload))).setProtectedHeader({ alg: "EdDSA", kid }).sign(privateKey);
+    new CompactSign(Buffer.from(canonical(payload))).setProtectedHeader({ alg, kid }).sign(privateKey);
   const checkpoint = (events: object[]) =>
     sign({ type: CHECKPOINT_TYPE, size: events.length, root: rootOf(events.map(canonical)), at: AT });
   return { keys, sign, checkpoint };

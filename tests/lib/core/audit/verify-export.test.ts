@@ -28,6 +28,10 @@ test("line endings, empty lines, spaces and the order of keys change nothing", a
   expect(await verify(`\n${rewritten.join("\r\n\r\n")}\r\n`)).toEqual(await verify(lines));
 });
 
+test("content that is spaced out within its line still verifies", async () => {
+  expect(await verify(edit(3, '"args":', '"args": '))).toEqual(await verify(lines));
+});
+
 test("the leaf marks prove nothing, so a file verifies without them", async () => {
   expect(await verify(lines.map((line) => line.replace(/,"leaf":"\w+"/, "")))).toEqual(await verify(lines));
 });
@@ -39,6 +43,8 @@ test.each([
   { story: "an edit with its mark made again", file: lines.with(4, forged), code: "not_approved", line: 8 },
   { story: "a repeated key", file: edit(5, '"actor"', '"actor":"eve","actor"'), code: "line_edited", line: 5 },
   { story: "a further member", file: edit(1, '{"index"', '{"note":"x","index"'), code: "line_added", line: 1 },
+  { story: "a member beside an envelope", file: edit(3, /\}$/, ',"note":"x"}'), code: "line_added", line: 3 },
+  { story: "a member beside the checkpoint", file: edit(10, /\}$/, ',"note":"x"}'), code: "line_added", line: 10 },
   { story: "a missing event", file: without(6), code: "line_missing", line: 6 },
   { story: "a missing first event", file: without(1), code: "line_missing", line: 1 },
   { story: "a missing last event", file: without(9), code: "line_missing", line: 9 },
@@ -102,7 +108,10 @@ test.each([
   { story: "approved as another hash", events: [proposed, sam, ana, approval("ben", { hash: "sha256:0" }), executed] },
   { story: "run as another hash", events: [proposed, ...approvals, { ...executed, hash: "sha256:0" }] },
   { story: "rejected", events: [proposed, ...approvals, approval("cy", { decision: "reject" }), executed] },
-  { story: "cancelled", events: [proposed, ...approvals, event("action.cancelled"), executed] },
+  ...["cancelled", "expired", "superseded", "voided"].map((ending) => ({
+    story: `logged as ${ending}`,
+    events: [proposed, ...approvals, event(`action.${ending}`), executed],
+  })),
   { story: "voided", events: [proposed, ...approvals, event("execution.refused", { status: "voided" }), executed] },
   { story: "run before", events: [proposed, ...approvals, executed, executed] },
 ])("a signed log fails if it executes an action that was $story", async ({ events }) => {
@@ -127,6 +136,11 @@ test("content may be absent when the log records its erasure, or a secret", asyn
   expect(await verify(await signed([{ ...proposed, hasSecret: true }]))).toMatchObject({ envelopes: 0, actions: 1 });
 });
 
+test("the erasure of one action does not account for another's missing content", async () => {
+  const file = await signed([...story, event("action.erased", { action: "act_2" })]);
+  expect(await flawOf(verify(file.toSpliced(2, 2)))).toMatchObject({ code: "line_missing", line: 3 });
+});
+
 test("the log must extend every earlier checkpoint", async () => {
   const against = async (...logs: object[][]) => {
     const kept = (await Promise.all(logs.map(gate.checkpoint))).join("\n");
@@ -142,6 +156,16 @@ test("an earlier checkpoint is found in an earlier export, and must be the gate'
   const stranger = await log.makeSigner("two");
   expect((await flawOf(earlierIn(await stranger.checkpoint(story))))?.code).toBe("bad_signature");
   expect((await flawOf(earlierIn("nothing")))?.code).toBe("unreadable");
+});
+
+test.each(["envelope", "basis"])("what an earlier export's %s holds is not taken for a checkpoint", async (kind) => {
+  const content = JSON.stringify({ [kind]: { checkpoint: await gate.checkpoint([]), more: { checkpoint: "Gate 4" } } });
+  expect(await earlierIn(lines.with(2, content).join("\n"))).toMatchObject([{ size: 7 }]);
+});
+
+test("a signature that is not EdDSA is refused, even by a key that was given", async () => {
+  const other = await log.makeSigner("one", "ES256");
+  expect((await flawOf(readCheckpoints([await other.checkpoint(story)], other.keys)))?.code).toBe("bad_signature");
 });
 
 test("every kept checkpoint counts: a damaged one is not passed over, nor a second on one line", async () => {

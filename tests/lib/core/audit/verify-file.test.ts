@@ -36,9 +36,16 @@ describe("an evidence file", async () => {
     { from: "bolts", to: "nuts", code: "basis_altered" },
     { from: '["Outside"]', to: "[]", code: "review_altered" },
     { from: "ben@", to: "eve@", code: "line_edited" },
+    { from: '"events":', to: '"others":', code: "unreadable" },
+    { from: '"bolts"', to: "1e999", code: "unreadable" },
     { from: /"events".*/s, to: "", code: "unreadable" },
   ])("fails as $code when $from is changed", async ({ from, to, code }) => {
     expect((await flawOf(verify(file.replace(from, to))))?.code).toBe(code);
+  });
+
+  test("does not take something else that the gate signed for the page's signature", async () => {
+    const signed = await signPage("act_1", await page(), (statement) => gate.sign({ ...statement, type: "other" }));
+    expect((await flawOf(verify(signed)))?.code).toBe("bad_signature");
   });
 
   test("gives its own checkpoint as an earlier one, whatever its basis holds", async () => {
@@ -89,6 +96,7 @@ describe("a file of checkpoints", async () => {
     { story: "rewritten at the same size", last: await notice(rewritten.slice(0, 5), 3), code: "not_an_extension" },
     { story: "rolled back", last: await notice(story.slice(0, 4), 3), code: "not_an_extension" },
     { story: "followed by something else", last: '{"note":"x"}', code: "line_added" },
+    { story: "given a further member", last: third.replace("{", '{"note":"x",'), code: "line_added" },
     { story: "started again", last: await notice(story, 0), code: "line_missing" },
   ])("fails when the log was $story", async ({ last, code }) => {
     expect(await flawOf(verify([first, second, last].join("\n")))).toMatchObject({ code, line: 3 });

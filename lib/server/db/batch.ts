@@ -8,6 +8,16 @@ export interface Statement {
   values: unknown[];
 }
 
+export interface Encoded {
+  text: string;
+  parameters: (string | Buffer | null)[];
+}
+
+/** It may throw, so it comes before a batch: the pool would release a half-written connection twice, ending the process. */
+export function encode({ text, values }: Statement): Encoded {
+  return { text, parameters: values.map(toParameter) };
+}
+
 const prepared = new WeakMap<Connection, Set<string>>();
 
 /**
@@ -20,17 +30,17 @@ class Batch implements Submittable {
   declare callback: (error: Error | null, result?: { rows: string[] }) => void;
   private readonly rows: string[] = [];
 
-  constructor(private readonly statements: readonly Statement[]) {}
+  constructor(private readonly statements: readonly Encoded[]) {}
 
   submit(connection: Connection): void {
     const known = prepared.get(connection) ?? new Set<string>();
     prepared.set(connection, known);
     connection.stream.cork();
-    for (const { text, values } of this.statements) {
+    for (const { text, parameters } of this.statements) {
       const name = nameOf(text);
       if (!known.has(name)) connection.parse({ name, text, types: [] }, true);
       known.add(name);
-      connection.bind({ statement: name, values: values.map(toParameter) }, true);
+      connection.bind({ statement: name, values: parameters }, true);
       connection.execute(null, true);
     }
     connection.sync();
@@ -51,7 +61,7 @@ class Batch implements Submittable {
 }
 
 /** Runs the statements in order, all or none, and gives the value of each. */
-export async function runBatch(pool: Pool, statements: readonly Statement[]): Promise<unknown[]> {
+export async function runBatch(pool: Pool, statements: readonly Encoded[]): Promise<unknown[]> {
   // The pool's types say that a submittable comes back; with no callback of its own, a promise of its result does.
   const { rows } = await (pool.query(new Batch(statements)) as unknown as Promise<{ rows: string[] }>);
   if (rows.length !== statements.length) throw new Error("A batched statement did not give exactly one row.");

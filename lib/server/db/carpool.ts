@@ -1,13 +1,19 @@
 import pg from "pg";
-import { runBatch, type Statement } from "./batch";
+import { encode, runBatch, type Encoded, type Statement } from "./batch";
 import { isUnavailable } from "./unavailable";
 
 interface Rider {
-  statement: Statement;
+  statement: Encoded;
   order: string;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
+
+/**
+ * While one rider waits for a lock, all the others wait too, holding their own locks and with their guards already
+ * tested. So a batch gives up early, and well before PostgreSQL would look for a deadlock and end somebody else.
+ */
+const IMPATIENCE = encode({ text: "SELECT to_json(set_config('lock_timeout', '250ms', true))", values: [] });
 
 const byOrder = (a: Rider, b: Rider): number => Number(a.order > b.order) - Number(a.order < b.order);
 
@@ -20,24 +26,23 @@ export class Carpool {
 
   constructor(private readonly pool: pg.Pool) {}
 
-  /** Statements run sorted by `order`, so that two batches take their row locks in the same order. */
+  /** A statement that locks a row names it in `order`. They run sorted, so that two batches lock in the same order. */
   send<T>(statement: Statement, order = ""): Promise<T> {
     return new Promise<T>((resolve, reject) => {
-      const first = this.waiting.push({ statement, order, resolve, reject }) === 1;
+      const first = this.waiting.push({ statement: encode(statement), order, resolve, reject }) === 1;
       if (first) setImmediate(() => void this.run(this.waiting.splice(0).sort(byOrder)));
     });
   }
 
   private async run(riders: Rider[]): Promise<void> {
+    const shared = riders.length > 1;
+    const lead = shared && riders.some(({ order }) => order) ? [IMPATIENCE] : [];
     try {
-      const values = await runBatch(
-        this.pool,
-        riders.map(({ statement }) => statement),
-      );
-      riders.forEach((rider, i) => rider.resolve(values[i]));
+      const values = await runBatch(this.pool, [...lead, ...riders.map(({ statement }) => statement)]);
+      riders.forEach((rider, i) => rider.resolve(values[lead.length + i]));
     } catch (error) {
-      // The database has refused one of them and undone them all. Each goes again alone, so that only that one fails.
-      const undone = riders.length > 1 && error instanceof pg.DatabaseError && !isUnavailable(error);
+      // The database has refused one of them and undone them all. Each goes again alone, so only that one fails or waits.
+      const undone = shared && error instanceof pg.DatabaseError && !isUnavailable(error);
       for (const rider of riders) {
         if (undone) void this.run([rider]);
         else rider.reject(error);

@@ -1,7 +1,7 @@
 import type { AuditEvent } from "@/lib/core/action/event";
 import { nextPosition, type Run } from "@/lib/core/run/run";
 import type { Context } from "../context";
-import { runBatch } from "./batch";
+import { encode, runBatch } from "./batch";
 import { eventRow } from "./events";
 import type { Prisma } from "./generated/client";
 import { rowsParameter } from "./nul-safe";
@@ -26,7 +26,7 @@ export interface Change {
   run?: { before: Run | null; after: Run };
   /** The limits that the decision counted. */
   tallies?: readonly Tally[];
-  /** The change holds only if it commits before this. */
+  /** The change holds only if the database reaches it before this. */
   deadline?: Date | null;
   writes?: readonly Write[];
   events: readonly AuditEvent[];
@@ -103,7 +103,7 @@ export async function commit(
   // A tally, or a new run's key, is a lock outside the order of runs. Held through a batch, it could deadlock.
   const alone = change.tallies?.length || change.run?.before === null;
   const [answer] = alone
-    ? await runBatch(ctx.pool, [statement])
+    ? await runBatch(ctx.pool, [encode(statement)])
     : [await ctx.commits.send(statement, change.run?.after.id)];
   return answer === true;
 }

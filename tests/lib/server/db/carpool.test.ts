@@ -16,7 +16,8 @@ describe.for(hasPostgres ? ["PostgreSQL", "embedded"] : ["embedded"])("statement
     const databaseUrl = kind === "embedded" ? null : await createDatabase();
     database = await openDatabase({ databaseUrl, dataDir: "", poolSize: 4 }, !databaseUrl);
     carpool = new Carpool(database.pool);
-    await database.pool.query("CREATE TABLE note (id serial, name text CHECK (name <> 'bad'))");
+    await database.pool.query(`CREATE TABLE note (
+      id serial, name text CHECK (name <> 'bad') UNIQUE DEFERRABLE INITIALLY DEFERRED)`);
   });
   beforeEach(() => database.pool.query("TRUNCATE note"));
   afterAll(() => database.close());
@@ -33,6 +34,52 @@ describe.for(hasPostgres ? ["PostgreSQL", "embedded"] : ["embedded"])("statement
     const results = await Promise.allSettled(["before", "bad", "after"].map((name) => insert(name)));
     expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
     expect((await stored()).sort()).toEqual(["after", "before"]);
+  });
+
+  test("a statement that was skipped after a refusal is still prepared when it next runs", async () => {
+    const fresh = () => carpool.send({ text: "SELECT to_json('never sent before'::text)", values: [] }, "z");
+    const [refused, skipped] = await Promise.allSettled([insert("bad"), fresh()]);
+    expect([refused.status, skipped.status]).toEqual(["rejected", "fulfilled"]);
+    expect(await fresh()).toBe("never sent before");
+  });
+
+  test("none is answered before the commit, which may yet fail", async () => {
+    await insert("taken");
+    const results = await Promise.allSettled(["taken", "free"].map((name) => insert(name)));
+    expect(results.map(({ status }) => status)).toEqual(["rejected", "fulfilled"]);
+    await expect(insert("taken")).rejects.toMatchObject({ code: "23505" });
+    expect(await stored()).toEqual(["taken", "free"]);
+  });
+
+  test("one whose value cannot be written fails alone", async () => {
+    const invalid = carpool.send({ text: "SELECT to_json($1::timestamptz)", values: [new Date(NaN)] });
+    const results = await Promise.allSettled([invalid, insert("other")]);
+    expect(results.map(({ status }) => status)).toEqual(["rejected", "fulfilled"]);
+  });
+
+  test("none gets another's answer when one gives no row", async () => {
+    const empty = carpool.send({ text: "SELECT to_json(1) WHERE false", values: [] });
+    const results = await Promise.allSettled([empty, insert("other")]);
+    expect(results.map(({ status }) => status)).toEqual(["rejected", "rejected"]);
+  });
+
+  test.skipIf(kind === "embedded")("one that waits for a lock holds up no other", async () => {
+    await insert("locked");
+    const blocker = await database.pool.connect();
+    await blocker.query("BEGIN; SELECT FROM note FOR UPDATE");
+    const waiting = carpool.send(
+      { text: "UPDATE note SET name = name WHERE name = 'locked' RETURNING to_json(name)", values: [] },
+      "b",
+    );
+    try {
+      await Promise.all([insert("before", "a"), insert("after", "c")]);
+      expect((await stored()).sort()).toEqual(["after", "before", "locked"]);
+      // Alone, it waits for longer than a batch would.
+      await blocker.query("SELECT pg_sleep(1)");
+    } finally {
+      await blocker.query("COMMIT").finally(() => blocker.release());
+    }
+    expect(await waiting).toBe("locked");
   });
 
   test.skipIf(kind === "embedded")("none goes again after a lost connection, since it may have committed", async () => {

@@ -4,8 +4,7 @@ import type { AddressInfo } from "node:net";
 import { refuse } from "@/lib/core/result";
 import type { Context } from "./context";
 import { createContext, type ContextOptions } from "./create-context";
-import { openDatabase, type Database } from "./db/database";
-import { SILENCE_CHECK_MS } from "./db/silence";
+import { openDatabase } from "./db/database";
 import { startPages } from "./http/pages";
 import { sendJson, sendProblem } from "./http/respond";
 import { createRouter, type Handler } from "./http/router";
@@ -52,11 +51,10 @@ async function listen(server: Server, { host, port }: Settings): Promise<number>
   }
 }
 
-async function startWork(ctx: Context, { silence }: Database): Promise<void> {
+async function startWork(ctx: Context): Promise<void> {
   await ctx.directory.fresh();
   await ctx.jobs.start();
   for (const topic of TOPICS) await topic.start?.(ctx);
-  if (silence) ctx.background.every("silence", SILENCE_CHECK_MS, async () => silence.check());
   // PGlite has no autovacuum.
   if (ctx.embedded) ctx.background.every("vacuum", VACUUM_EVERY_MS, () => ctx.pool.query("VACUUM (ANALYZE)"));
 }
@@ -90,7 +88,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     );
     const routes = createRouter(ctx);
     const pages = options.pages === false ? routes : await startPages(ctx);
-    await startWork(ctx, database);
+    await startWork(ctx);
     handle = (request, response) =>
       ctx.background.hold((JSON_ROUTE.test(request.url ?? "") ? routes : pages)(request, response));
     let stopping: Promise<void> | undefined;

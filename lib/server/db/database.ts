@@ -10,14 +10,13 @@ export interface Database {
   db: PrismaClient;
   pool: pg.Pool;
   embedded: boolean;
-  /** Null when embedded. */
-  silence: SilenceWatch | null;
   close(): Promise<void>;
 }
 
 const OLDEST_SERVER = 150_000;
 // Prisma's adapter reads and writes times as if the session's zone were UTC. Compiling (JIT) only slows our short queries.
-const SESSION = "SET TIME ZONE 'UTC'; SET jit = off";
+// The guards of a commit need each statement to see what has committed before it, whatever the server's own default.
+const SESSION = "SET TIME ZONE 'UTC'; SET jit = off; SET default_transaction_isolation = 'read committed'";
 
 function postgresConfig(connectionString: string, max: number, stream: pg.PoolConfig["stream"]): pg.PoolConfig {
   const onConnect = async (client: pg.ClientBase): Promise<void> => void (await client.query(SESSION));
@@ -27,7 +26,9 @@ function postgresConfig(connectionString: string, max: number, stream: pg.PoolCo
     stream,
     connectionTimeoutMillis: CONNECT_MS,
     idleTimeoutMillis: 60_000,
+    // Finds a connection that died alone, as in a failover, which the system would first suspect after two hours.
     keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
     onConnect,
   };
 }
@@ -68,11 +69,12 @@ export async function openDatabase(
   const close = async (): Promise<void> => {
     await db.$disconnect();
     await pool.end();
+    silence?.stop();
     await embedded?.close();
   };
   await checkServer(pool).catch(async (error: unknown) => {
     await close();
     throw error;
   });
-  return { db, pool, embedded: embedded !== null, silence, close };
+  return { db, pool, embedded: embedded !== null, close };
 }

@@ -4,7 +4,7 @@ import { ANA, BEN, MIA, PEOPLE, POLICY, SAM } from "@/tests/support/cast";
 import { createClient, must, until } from "@/tests/support/client";
 import { startGate, type Gate } from "@/tests/support/gate";
 import { gateEnv } from "@/tests/support/harness";
-import { hasPostgres } from "@/tests/support/postgres";
+import { hasPostgres, sql } from "@/tests/support/postgres";
 
 const ESCALATION = { ticket_id: "8841", reason: "urgent" };
 const SEND = { list_id: "q3", columns: ["name"], to: ["dana@example.com"] };
@@ -19,7 +19,10 @@ describe.skipIf(!hasPostgres)("four nodes that start together on one PostgreSQL"
   let reviewOn: (node: number, email: string, action: any, decision?: string) => Promise<any>;
 
   beforeAll(async () => {
-    const env = { ...(await gateEnv({})), COUNTERSIGN_URL: "http://gate.test" };
+    const env: Record<string, string> = { ...(await gateEnv({})), COUNTERSIGN_URL: "http://gate.test" };
+    // The nodes must not depend on the server's default.
+    const name = new URL(env.DATABASE_URL!).pathname.slice(1);
+    await sql(env.DATABASE_URL!, `ALTER DATABASE ${name} SET default_transaction_isolation = serializable`);
     const policy = `${POLICY}
   page: { effect: write, parameters: { type: object }, limits: [{ max: 5, per: 10m, by: user }] }
   brief: { effect: write, parameters: { type: object }, expiresIn: 3s }`;

@@ -1,10 +1,20 @@
+import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { openDatabase } from "@/lib/server/db/database";
+import { isUnavailable } from "@/lib/server/db/unavailable";
 import { SAM } from "@/tests/support/cast";
 import { must, until } from "@/tests/support/client";
 import { startGate } from "@/tests/support/gate";
-import { createDatabase, hasPostgres } from "@/tests/support/postgres";
+import { createDatabase, hasPostgres, sql, startCluster } from "@/tests/support/postgres";
 import { startRelay } from "@/tests/support/relay";
+
+async function expectSlowAnswer(databaseUrl: string) {
+  const { pool, close } = await openDatabase({ databaseUrl, dataDir: "", poolSize: 1 });
+  const { rows } = await pool.query("SELECT 1 AS done FROM pg_sleep(8)").finally(close);
+  expect(rows).toEqual([{ done: 1 }]);
+}
 
 describe.skipIf(!hasPostgres)("a database that says nothing", () => {
   let relay: Awaited<ReturnType<typeof startRelay>>;
@@ -41,13 +51,46 @@ describe.skipIf(!hasPostgres)("a database that says nothing", () => {
   });
 
   test("because its statements are slow is left to finish them", async () => {
-    const { pool, silence, close } = await openDatabase({ databaseUrl, dataDir: "", poolSize: 1 });
-    const checks = setInterval(() => silence!.check(), 1000);
+    await expectSlowAnswer(databaseUrl);
+  });
+
+  test("and has no room for one more connection is left to finish them too", async () => {
+    const username = `role_${new URL(databaseUrl).pathname.slice(1)}`;
+    await sql(databaseUrl, `CREATE ROLE ${username} LOGIN CONNECTION LIMIT 1`);
+    await expectSlowAnswer(Object.assign(new URL(databaseUrl), { username }).href);
+  });
+
+  test("does not hold up a stop", async () => {
+    const gate = await startGate({ env: { DATABASE_URL: databaseUrl, COUNTERSIGN_LOG_LEVEL: "silent" } });
+    const client = await gate.ctx.pool.connect();
+    relay.drop(true);
     try {
-      expect((await pool.query("SELECT 1 AS done FROM pg_sleep(8)")).rows).toEqual([{ done: 1 }]);
+      const underWay = gate.ctx.background.hold(client.query("SELECT 1").finally(() => client.release()));
+      await gate.stop();
+      await expect(underWay).rejects.toThrow("gone silent");
     } finally {
-      clearInterval(checks);
-      await close();
+      relay.drop(false);
     }
   });
+});
+
+test.skipIf(!hasPostgres)("a stopped database whose unix socket is gone is unavailable, and no fault", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "countersign-socket-"));
+  chmodSync(folder, 0o777);
+  const cluster = await startCluster({ settings: [`unix_socket_directories=${folder}`] });
+  const { db, pool, close } = await openDatabase({
+    databaseUrl: `${cluster.url}?host=${folder}`,
+    dataDir: "",
+    poolSize: 1,
+  });
+  try {
+    cluster.halt();
+    await until(() => pool.totalCount === 0);
+    await expect(pool.query("SELECT 1")).rejects.toSatisfy(isUnavailable);
+    await expect(db.action.count()).rejects.toSatisfy(isUnavailable);
+  } finally {
+    await close();
+    cluster.stop();
+    rmSync(folder, { recursive: true });
+  }
 });

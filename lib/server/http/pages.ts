@@ -40,7 +40,10 @@ export async function startPages(ctx: Context): Promise<Handler> {
   const withHooks = restHooksBetweenPages();
   const { default: next } = await import("next");
   const app = next({ dev: false, dir: ctx.root, quiet: true });
-  await app.prepare();
+  // Even when quiet, Next prints a line as it starts, and standard output is for JSON lines alone.
+  const { log } = console;
+  console.log = (line: unknown) => ctx.log.debug(String(line));
+  await app.prepare().finally(() => (console.log = log));
   const render = app.getRequestHandler();
 
   return async (request, response) => {

@@ -34,13 +34,16 @@ test("they agree on wide objects, edge numbers, and what is not plain JSON", () 
     y = 1;
     x = undefined;
   }
-  const wide = Object.fromEntries(Array.from({ length: 300 }, (_, i) => [i % 2 ? `${i}` : `\u{1f600}\uffff`.repeat(i), i]));
+  const wide = Object.fromEntries(
+    Array.from({ length: 300 }, (_, i) => [i % 2 ? `${i}` : `\u{1f600}\uffff`.repeat(i), i]),
+  );
   const numbers = [-0, 1e21, 1e-7, 5e-324, 2 ** 53, Number.MAX_VALUE];
   const times = [new Date(0), new Date(NaN)];
   const objects = [new Point(), new URL("https://example.com/a"), Buffer.from("ab"), new Map([[1, 2]])];
   const boxed = [Object(1), Object("ab"), Object(true)];
   const absent = [[undefined], { a: undefined, b: 1, c: undefined }, { a: undefined }];
-  for (const value of [wide, numbers, times, objects, boxed, absent]) expect(canonical(value)).toBe(canonicalize(value));
+  for (const value of [wide, numbers, times, objects, boxed, absent])
+    expect(canonical(value)).toBe(canonicalize(value));
   expect(canonical(undefined)).toBe("null");
 });
 

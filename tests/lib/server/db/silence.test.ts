@@ -84,10 +84,12 @@ test.skipIf(!hasPostgres)("a stopped database whose unix socket is gone is unava
     poolSize: 1,
   });
   try {
+    await expect(db.$queryRaw`SELECT 1 / 0`).rejects.not.toSatisfy(isUnavailable);
     cluster.halt();
     await until(() => pool.totalCount === 0);
     await expect(pool.query("SELECT 1")).rejects.toSatisfy(isUnavailable);
     await expect(db.action.count()).rejects.toSatisfy(isUnavailable);
+    await expect(db.$queryRaw`SELECT 1`).rejects.toSatisfy(isUnavailable);
   } finally {
     await close();
     cluster.stop();

@@ -150,6 +150,14 @@ const endless: Handler = (_, response) => {
   return undefined;
 };
 
+/** An object of so many bytes, sent in chunks, so that no header gives the size away. */
+const sized =
+  (bytes: number): Handler =>
+  (_, response) =>
+    void response
+      .writeHead(200, JSON_TYPE)
+      .write(`${'{"sku":"A","pad":"'.padEnd(bytes - 2, "x")}"}`, () => response.end());
+
 describe("the outcome", () => {
   test.each<[string, Handler, string, string]>([
     ["204", () => ({ status: 204, text: "" }), "succeeded", "succeeded"],
@@ -205,6 +213,15 @@ describe("the outcome", () => {
   ])("with failedIf, of %s in a 200", async (_, handler, expected) => {
     server.answer(handler);
     expect(await erp({ run: { failedIf: "!result.ok" } }).run("t", {})).toMatchObject(expected);
+  });
+
+  test("has a reply of 8 MiB, and none that is a byte longer", async () => {
+    server.answer(sized(8 * 2 ** 20));
+    expect(await erp().run("t", {})).toMatchObject({ outcome: "succeeded", result: { sku: "A" } });
+    server.answer(sized(8 * 2 ** 20 + 1));
+    const receipt = await erp().run("t", {});
+    expect(receipt).toMatchObject({ outcome: "succeeded", cause: expect.stringContaining("larger than 8 MiB") });
+    expect(receipt.result).toBeUndefined();
   });
 
   test("keeps every digit of an id above 2^53", async () => {
@@ -303,6 +320,13 @@ describe("the basis", () => {
   ])("is refused for %s", async (_, handler, code) => {
     server.answer(handler);
     expect(await read({ owner: "response.customer" })).toMatchObject({ ok: false, code });
+  });
+
+  test("is read from a reply of 32 MiB, and not from one that is a byte longer", async () => {
+    server.answer(sized(32 * 2 ** 20));
+    expect(await read({ columns: '["sku"]' })).toMatchObject({ value: { basis: { rows: [["A"]] } } });
+    server.answer(sized(32 * 2 ** 20 + 1));
+    expect(await read({})).toMatchObject({ code: "too_large", detail: expect.stringContaining("larger than 32 MiB") });
   });
 
   test("is refused when the arguments ask for millions of cells", async () => {

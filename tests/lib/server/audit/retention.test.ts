@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { verifyFile } from "@/lib/core/audit/verify-file";
+import { eraseContent } from "@/lib/server/audit/erase-content";
 import { exportLog } from "@/lib/server/audit/export-log";
 import { applyRetention } from "@/lib/server/audit/retention";
 import { sealLog } from "@/lib/server/audit/seal-log";
@@ -33,7 +34,7 @@ describe.each([undefined, "embedded"] as const)("database: %s", (database) => {
     const plan = [{ tool: "escalate_ticket", args: { ticket_id: "zebra" } }];
     const body = { user: MIA, key: "thread", prompt: "Mail the zebra list", confidential: ["zebra rules"], plan };
     const run = await gate.startRun(body);
-    const material = { source: "ticket", sourceId: "zebra", query: "zebra", content: "A zebra" };
+    const material = { source: "ticket", sourceId: "zebra", query: "zebra", version: "zebra", content: "A zebra" };
     await must(gate.agent.post(`/runs/${run.id}/materials`, material));
     const rejected = await proposeList(gate, ["zebra@zebra.example"], { note: "zebra" }, run);
     await must(gate.reject(BEN, rejected, { reason: "No zebra" }));
@@ -176,5 +177,56 @@ describe.each([undefined, "embedded"] as const)("database: %s", (database) => {
       expect((await gate.read(recent)).args).toEqual(recent.args);
       expect(await gate.events({ type: "run.erased", runId: empty.id })).toEqual([]);
     }
+  });
+
+  test("a changed period waits its hour, even when a pass was about to come", async () => {
+    await must(gate.admin.put("/retention", { days: null }));
+    const where = { name: "retention" };
+    const soon = new Date(Date.now() + 10 * 60_000);
+    await gate.ctx.db.logCursor.update({ where, data: { dueAt: soon } });
+    await must(gate.admin.put("/retention", { days: 3650 }));
+    const after = await gate.ctx.db.logCursor.findUniqueOrThrow({ where });
+    expect(after.dueAt!.getTime() - soon.getTime()).toBeGreaterThan(45 * 60_000);
+  });
+
+  test("erasing a person takes the agent's note on their action, and leaves other people's words", async () => {
+    const rejected = await proposeList(gate, ["kim@example.com"]);
+    await must(gate.reject(BEN, rejected, { reason: "A gecko" }));
+    const { action, lose } = await unknownFor("xia@example.com");
+    await lose();
+    await settle(ADMIN, action, "A gecko");
+    const user = "yan@example.com";
+    await gate.putPerson(user, staff);
+    const run = await gate.startRun({ user });
+    const noted = await gate.propose(run, "escalate_ticket", escalation, { note: "A dingo", execute: "now" });
+    await must(gate.receipt(noted, { outcome: "succeeded" }));
+    expect(await tablesHolding("dingo")).toEqual(["Action"]);
+
+    await erase(user);
+    expect(await tablesHolding("dingo")).toEqual([]);
+    expect(await tablesHolding("gecko")).toEqual(["Action", "Finding", "Review"]);
+  });
+
+  test.each([
+    { recent: "action", path: "actions", body: { tool: "get_ticket", args: { ticket_id: "1" } } },
+    { recent: "plan", path: "plan", body: { steps: [{ tool: "escalate_ticket" }] } },
+  ])("an old run with nothing recent but its $recent is not closed", async ({ recent, path, body }) => {
+    const user = `${recent}@example.com`;
+    await gate.putPerson(user, staff);
+    const [idle, live] = [await gate.startRun({ user }), await gate.startRun({ user })];
+    const made = await must(gate.agent.post(`/runs/${live.id}/${path}`, body));
+    if (recent === "action") await must(gate.agent.post(`/actions/${made.id}/cancel`, {}));
+    const [ids, old] = [{ in: [idle.id, live.id] }, new Date(Date.now() - 31 * 864e5)];
+    await gate.ctx.db.run.updateMany({ where: { id: ids }, data: { createdAt: old } });
+    const { userId } = await gate.ctx.db.run.findUniqueOrThrow({ where: { id: live.id } });
+    await gate.ctx.db.material.updateMany({ where: { runId: ids }, data: { readAt: old } });
+
+    const before = new Date(Date.now() - 30 * 864e5);
+    await eraseContent(gate.ctx, { actor: "system", by: "retention", before, userId });
+    const closed = await gate.ctx.db.run.findMany({
+      where: { id: ids, erasedAt: { not: null } },
+      select: { id: true },
+    });
+    expect(closed).toEqual([{ id: idle.id }]);
   });
 });

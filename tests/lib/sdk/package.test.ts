@@ -20,10 +20,10 @@ function blocksOf(file: string, language: string) {
   return [...text.matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "gms"))].map(([, code]) => code!);
 }
 
-/** What each page's samples print, in order. Every sample of the README must run too, whatever it prints. */
+/** What each page's samples print, in order. */
 const PRINTS: Record<string, RegExp[]> = {
-  "README.md": [],
-  "docs/sdk.md": [/Confirm at .*\nPaged about 8841/, /^$/, /Escalated\..*image_removed/s, /^$/],
+  "README.md": [/Confirm at .*\nPaged about 8841/],
+  "docs/sdk.md": [/^$/, /Escalated\..*image_removed/s, /^$/],
   "docs/adapters.md": Array(3).fill(/Told: Paged about 8841/),
   "docs/planning.md": [/^8841/, /Ticket 8841: Checkout is down/],
 };

@@ -1,6 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import type { Run } from "@/lib/core/run/run";
+import { ok } from "@/lib/core/result";
+import { ON_APPROVAL_QUEUE } from "@/lib/server/actions/on-approval";
+import { revokeAgent } from "@/lib/server/agents/revoke-agent";
 import { commit, type Change } from "@/lib/server/db/commit";
+import { transact } from "@/lib/server/db/transact";
+import { authenticate, UNAUTHENTICATED, type Caller } from "@/lib/server/http/caller";
 import { loadRun } from "@/lib/server/runs/load-run";
 import { SAM } from "@/tests/support/cast";
 import { startGate, type Gate } from "@/tests/support/gate";
@@ -44,6 +49,33 @@ describe.for(hasPostgres ? ["PostgreSQL", "embedded"] : ["embedded"])("commits o
     ]);
     expect(held).toEqual([true, false, false, false]);
     expect(await Promise.all([sound, late, stale].map(traces))).toEqual([only("first"), NONE, NONE]);
+  });
+
+  test("one that does not hold queues no job", async () => {
+    const [run] = (await newRuns(1)) as [Run];
+    const writes = [{ job: ON_APPROVAL_QUEUE, data: { id: run.id } }];
+    const epoch = await currentEpoch();
+    expect(await Promise.all(["first", "rival"].map((name) => attempt(epoch, run, name, { writes })))).toEqual([
+      true,
+      false,
+    ]);
+    expect((await gate.ctx.pool.query("SELECT FROM pgboss.job WHERE data->>'id' = $1", [run.id])).rowCount).toBe(1);
+  });
+
+  test("a key that is revoked between the decision and its commit changes nothing", async () => {
+    const { ctx } = gate;
+    const [{ id, headers }, [run]] = [await gate.addAgent({ name: "Leaver" }), (await newRuns(1)) as [Run]];
+    const known = await authenticate(ctx, await ctx.directory.fresh(), "agent", { headers, method: "POST" });
+    const answer = await transact(ctx, (known as { value: Caller }).value, {
+      lane: run.id,
+      load: () => loadRun(ctx, { id: run.id }),
+      decide: async (_, directory) => {
+        if (directory.agents.get(id)!.active) await revokeAgent(ctx, "admin-token", id);
+        return { change: { events: [{ type: "run.refused", actor: id, run: run.id }] }, answer: ok(null) };
+      },
+    });
+    expect(answer).toBe(UNAUTHENTICATED);
+    expect(await traces(run)).toEqual(NONE);
   });
 
   test("of two that counted one tally, one holds", async () => {

@@ -1,8 +1,11 @@
+import { once } from "node:events";
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import pg from "pg";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { openDatabase } from "@/lib/server/db/database";
+import { SilenceWatch } from "@/lib/server/db/silence";
 import { isUnavailable } from "@/lib/server/db/unavailable";
 import { SAM } from "@/tests/support/cast";
 import { must, until } from "@/tests/support/client";
@@ -58,6 +61,27 @@ describe.skipIf(!hasPostgres)("a database that says nothing", () => {
     const username = `role_${new URL(databaseUrl).pathname.slice(1)}`;
     await sql(databaseUrl, `CREATE ROLE ${username} LOGIN CONNECTION LIMIT 1`);
     await expectSlowAnswer(Object.assign(new URL(databaseUrl), { username }).href);
+  });
+
+  test("to new connections keeps the old ones while they answer, and after that fails new ones at once", async () => {
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+    relay.drop(true);
+    const watch = new SilenceWatch(databaseUrl);
+    const old = new pg.Client({ connectionString: process.env.TEST_CLUSTER_URL, stream: watch.stream });
+    try {
+      await old.on("error", () => {}).connect();
+      for (let check = 0; check < 10; check++) {
+        vi.advanceTimersToNextTimer();
+        expect((await old.query("SELECT 1")).rowCount).toBe(1);
+      }
+      for (let check = 0; check < 6; check++) vi.advanceTimersToNextTimer();
+      await expect(once(watch.stream(), "close")).rejects.toThrow("gone silent");
+    } finally {
+      watch.stop();
+      vi.useRealTimers();
+      relay.drop(false);
+      await old.end();
+    }
   });
 
   test("does not hold up a stop", async () => {

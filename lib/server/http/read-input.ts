@@ -7,16 +7,18 @@ import type { Json } from "@/lib/core/json";
 import { ok, refuse, type Result } from "@/lib/core/result";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
+const ANY_BODY = { bytes: MAX_BODY_BYTES, name: "16 MiB" };
 const LISTED_ISSUES = 5;
 /** Left to itself, zod describes each of a million wrong items, and runs out of memory. */
 const FIRST_FAULT: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true, async: false };
 
 /** Reads a body, and stops reading as soon as it is past the limit. */
-export async function readBytes(request: IncomingMessage): Promise<Result<Buffer>> {
+export async function readBytes(request: IncomingMessage, limit = ANY_BODY): Promise<Result<Buffer>> {
   try {
-    return ok(await getRawBody(request, { limit: MAX_BODY_BYTES, length: request.headers["content-length"] }));
+    return ok(await getRawBody(request, { limit: limit.bytes, length: request.headers["content-length"] }));
   } catch (error) {
-    if ((error as getRawBody.RawBodyError).status === 413) return refuse("too_large", "The body is over 16 MiB.");
+    if ((error as getRawBody.RawBodyError).status === 413)
+      return refuse("too_large", `The body is over ${limit.name}.`);
     return refuse("invalid_json", "The body was cut off.");
   }
 }

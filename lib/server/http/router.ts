@@ -4,6 +4,7 @@ import { unescape } from "node:querystring";
 import { TrieRouter } from "hono/router/trie-router";
 import type { z } from "zod";
 import { notFound, ok, refuse, type Result } from "@/lib/core/result";
+import { STRANGER_BODY } from "@/lib/core/sign-in/limits";
 import type { Context } from "../context";
 import { isUnavailable } from "../db/unavailable";
 import { authenticate, type Caller } from "./caller";
@@ -30,7 +31,7 @@ export function createRouter(ctx: Context): Handler {
   const withinRate = createRateLimit(ctx.settings.rateLimit);
 
   async function readBody(schema: z.ZodType, caller: Caller | null, from: IncomingMessage): Promise<Result<unknown>> {
-    const bytes = await readBytes(from);
+    const bytes = await readBytes(from, caller ? undefined : STRANGER_BODY);
     return bytes.ok ? ctx.pace.run(caller, () => parseBody(schema, bytes.value)) : bytes;
   }
 

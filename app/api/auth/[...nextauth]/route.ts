@@ -1,5 +1,6 @@
 import { NextRequest } from "next/server";
 import NextAuth from "next-auth";
+import { STRANGER_BODY } from "@/lib/core/sign-in/limits";
 import { authOptions } from "@/lib/server/auth/auth-options";
 import { clientAddress } from "@/lib/server/auth/client-address";
 import { signInSettings } from "@/lib/server/auth/sign-in-settings";
@@ -8,8 +9,6 @@ import { pageContext } from "@/lib/server/context";
 interface RouteContext {
   params: Promise<{ nextauth: string[] }>;
 }
-
-const MAX_BODY_BYTES = 32_768;
 
 export function GET(request: NextRequest, route: RouteContext): Promise<Response> {
   const ctx = pageContext();
@@ -25,7 +24,9 @@ export async function POST(request: NextRequest, route: RouteContext): Promise<R
   let size = 0;
   const reader = request.body?.getReader();
   for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
-    if ((size += read.value.length) > MAX_BODY_BYTES) return new Response("The body is over 32 KiB.", { status: 413 });
+    if ((size += read.value.length) > STRANGER_BODY.bytes) {
+      return new Response(`The body is over ${STRANGER_BODY.name}.`, { status: 413 });
+    }
     chunks.push(read.value);
   }
   const bounded = new NextRequest(request.url, {

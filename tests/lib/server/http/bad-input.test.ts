@@ -74,6 +74,13 @@ test("a body with no stated length is cut off as it streams in", async () => {
   expect(status).toBe(413);
 });
 
+test.each(["", "/check", "/spend"])("links%s, which needs no credential, takes only a small body", async (path) => {
+  const stranger = createClient(`${gate.url}/api/console`, { origin: gate.url });
+  const send = (length: number) => stranger.post(`/links${path}`, "x".repeat(length));
+  expect((await send(32_768)).status).not.toBe(413);
+  expect(await send(32_769)).toMatchObject({ status: 413, body: { detail: "The body is over 32 KiB." } });
+});
+
 test("a wrong key, user, customer or route gets its own code", async () => {
   const bound = await gate.addAgent({ user: ADMIN });
   const answers = await Promise.all([

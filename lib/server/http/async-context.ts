@@ -13,12 +13,14 @@ const LINGER_MS = 1000;
  */
 export function restHooksBetweenPages(): (render: () => Promise<void>) => Promise<void> {
   const storages: AsyncLocalStorage<unknown>[] = [];
-  asyncHooks.AsyncLocalStorage = class<T> extends AsyncLocalStorage<T> {
+  class Listed<T> extends AsyncLocalStorage<T> {
     constructor() {
       super();
       storages.push(this);
     }
-  };
+  }
+  // From Node 22 on it is a getter, which cannot be assigned.
+  Object.defineProperty(asyncHooks, "AsyncLocalStorage", { value: Listed });
   let rendering = 0;
   const rest = setTimeout(() => {
     if (rendering === 0) for (const storage of storages) storage.disable();

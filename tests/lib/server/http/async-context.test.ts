@@ -3,10 +3,15 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { restHooksBetweenPages } from "@/lib/server/http/async-context";
 
 const Original = asyncHooks.AsyncLocalStorage;
-beforeEach(() => void vi.useFakeTimers());
+/** As Node 22 and later have it, whichever runs the tests. */
+const reset = () => Object.defineProperty(asyncHooks, "AsyncLocalStorage", { get: () => Original });
+beforeEach(() => {
+  vi.useFakeTimers();
+  reset();
+});
 afterEach(() => {
   vi.useRealTimers();
-  asyncHooks.AsyncLocalStorage = Original;
+  reset();
 });
 
 function start() {

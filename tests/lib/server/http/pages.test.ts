@@ -29,13 +29,13 @@ describe.skipIf(!hasPostgres)("the built pages, with their storages disabled bet
       }),
     );
 
-  /** Runs `meanwhile` once the pages that `start` asks for are stuck in a query. */
+  /** Runs `meanwhile` once the pages that `start` asks for are stuck in their first query. */
   async function whileStuck<T>(start: () => T, meanwhile: (started: T) => Promise<unknown>) {
     const blocker = new pg.Client(gate.env.DATABASE_URL);
     await blocker.connect();
-    await blocker.query(`BEGIN; LOCK TABLE "Passkey"`);
+    await blocker.query(`BEGIN; LOCK TABLE "Gate"`);
     const started = start();
-    const waiting = `SELECT FROM pg_locks WHERE relation = '"Passkey"'::regclass AND NOT granted`;
+    const waiting = `SELECT FROM pg_locks WHERE relation = '"Gate"'::regclass AND NOT granted`;
     await until(async () => (await sql(gate.env.DATABASE_URL!, waiting)).length >= READERS.length)
       .then(() => meanwhile(started))
       .finally(() => blocker.end());
@@ -51,7 +51,7 @@ describe.skipIf(!hasPostgres)("the built pages, with their storages disabled bet
 
   test("finish slowly for the right reader, while another page comes and goes", async () => {
     await whileStuck(everyoneReads, async () => {
-      expect((await fetch(`${gate.url}/sign-in`)).status).toBe(200);
+      expect((await fetch(`${gate.url}/api/auth/csrf`)).status).toBe(200);
       await rest();
     });
   });

@@ -1,6 +1,6 @@
 import type { AuditEvent } from "@/lib/core/action/event";
-import { digestOf } from "@/lib/core/digest";
-import { stringsIn, textOf, type Json } from "@/lib/core/json";
+import { digestOf, digestOfCanonical } from "@/lib/core/digest";
+import { canonical, stringsIn, type Json } from "@/lib/core/json";
 import { vouchedLinks } from "@/lib/core/run/plan";
 import type { Arrival, Run } from "@/lib/core/run/run";
 import { flagText } from "@/lib/core/text/flags";
@@ -42,6 +42,8 @@ export function contentOf(material: Pick<Material, "content" | "format">): Json 
 /** The rows and the event of one material. Of a refused one, the text goes only where replies are checked against it. */
 export function materialChange(entry: Entry): MaterialChange {
   const { run, arrival, content, refused, details = {} } = entry;
+  const json = canonical(content);
+  const [format, text] = typeof content === "string" ? ["text", content] : ["json", json];
   const material: Material = {
     id: newId("mat"),
     runId: run.id,
@@ -56,9 +58,9 @@ export function materialChange(entry: Entry): MaterialChange {
     actionId: details.actionId ?? null,
     trusted: arrival.trusted && !refused,
     refused,
-    format: typeof content === "string" ? "text" : "json",
-    content: refused ? null : textOf(content),
-    digest: digestOf(content),
+    format,
+    content: refused ? null : text,
+    digest: digestOfCanonical(json),
     flags: refused ? [] : flagText([...stringsIn(content, true)].join("\n")),
     readAt: entry.now,
   };

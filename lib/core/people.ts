@@ -32,7 +32,7 @@ export interface People {
   approversOf(group: string): readonly Person[];
 }
 
-export function hasRole(person: Person, ...roles: Role[]): boolean {
+export function hasRole(person: Pick<Person, "active" | "roles">, ...roles: Role[]): boolean {
   return person.active && roles.some((role) => person.roles.includes(role));
 }
 

@@ -8,7 +8,7 @@ import type { Context } from "../context";
 import type { Tx } from "../db/events";
 import { changeDirectory } from "./change-directory";
 import { loadPolicyGroups } from "./labels";
-import { savePeople } from "./save-people";
+import { LAST_ADMIN, leavesNoAdmin, savePeople } from "./save-people";
 
 /** Previews a CSV of people or, with `apply`, makes all of its changes or none. `invalid_file` lists each bad row. */
 export async function importPeople(
@@ -35,9 +35,10 @@ export async function importPeople(
         "People have changed since the preview, so nothing was imported. Preview the file again.",
       );
     }
+    const byEmail = new Map(people.map((person) => [person.email, person]));
+    const rows = changes.map(({ after }) => ({ before: byEmail.get(after.email) ?? null, after }));
+    if (!apply && (await leavesNoAdmin(db, rows))) return LAST_ADMIN;
     if (apply) {
-      const byEmail = new Map(people.map((person) => [person.email, person]));
-      const rows = changes.map(({ after }) => ({ before: byEmail.get(after.email) ?? null, after }));
       const saved = await savePeople(db, { actor, via: "import" }, rows);
       if (!saved.ok) return saved;
       const invited = invite ? saved.value.filter(({ email, active }) => active && !byEmail.has(email)) : [];

@@ -25,7 +25,9 @@ interface Saved {
   after: Person;
 }
 
-async function leavesNoAdmin(tx: Tx, changes: readonly Saved[]): Promise<boolean> {
+export const LAST_ADMIN = refuse("last_admin", "That would leave no active admin. Make someone else an admin first.");
+
+export async function leavesNoAdmin(tx: Tx, changes: readonly PersonChange[]): Promise<boolean> {
   if (changes.some(({ after }) => hasRole(after, "admin"))) return false;
   const leaving = changes.flatMap(({ before }) => (before && hasRole(before, "admin") ? [before.id] : []));
   if (!leaving.length) return false;
@@ -48,9 +50,7 @@ export async function savePeople(tx: Tx, author: Author, changes: readonly Perso
     after: { ...profileOf(after), id: before?.id ?? newId("per") },
   }));
   const changed = people.filter(({ before, after }) => !before || changedFields(before, after).length);
-  if (await leavesNoAdmin(tx, changed)) {
-    return refuse("last_admin", "That would leave no active admin. Make someone else an admin first.");
-  }
+  if (await leavesNoAdmin(tx, changed)) return LAST_ADMIN;
 
   if (changed.length) {
     await tx.$executeRaw`

@@ -20,8 +20,9 @@ describe("the last admin", () => {
     expect(await person(ADMIN)).toMatchObject({ active: true, roles: ["admin"] });
   });
 
-  test("cannot be removed by an import, which then changes nobody", async () => {
-    expect((await importCsv(`email,roles\nx@example.com,staff\n${ADMIN},staff`)).body.code).toBe("last_admin");
+  test.each([false, true])("cannot be removed by an import (apply: %s), which then changes nobody", async (apply) => {
+    const csv = `email,roles\nx@example.com,staff\n${ADMIN},staff`;
+    expect((await importCsv(csv, { apply })).body.code).toBe("last_admin");
     expect((await person("x@example.com")).code).toBe("not_found");
   });
 

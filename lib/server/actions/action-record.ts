@@ -33,7 +33,7 @@ export type ActionFacts = Loaded & ActionRecord & Partial<Evidence>;
 export const RUN_STATUS = `status COLLATE "C"`;
 
 const RECORD = `to_json(a) AS action,
-  (SELECT coalesce(json_agg(v ORDER BY v.position), '[]') FROM "Review" v WHERE v."actionId" = a.id) AS reviews,
+  to_json(ARRAY(SELECT v FROM "Review" v WHERE v."actionId" = a.id ORDER BY v.position)) AS reviews,
   (SELECT json_build_object('content', content, 'format', format, 'customers', customers)
     FROM "Material" WHERE id = a."resultId") AS result`;
 

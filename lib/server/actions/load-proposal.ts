@@ -32,12 +32,12 @@ export interface ProposalState extends Loaded {
 interface Row extends Loaded {
   run: Run | null;
   named: Pick<Action, "id" | "callDigest"> | null;
-  equal: Pick<Action, "id" | "status" | "claimAttempt">[] | null;
+  equal: Pick<Action, "id" | "status" | "claimAttempt">[];
   pending: number;
   limitUse: number[];
   tallyKeys: string[];
   tallyVersions: number[];
-  steps: StoredStep[] | null;
+  steps: StoredStep[];
   trustedLinks: Digest[];
 }
 
@@ -53,7 +53,10 @@ function tallyScopes(limits: readonly Limit[]): (keyof typeof TALLY_SUBJECT)[] {
   return used.includes("all") ? ["all"] : used;
 }
 
-/** Everything that deciding a proposal needs, in one query whose cost does not grow with the run. */
+/**
+ * Everything that deciding a proposal needs, in one query whose cost does not grow with the run. It counts and gathers
+ * with `ARRAY(…)`, since setting up an aggregate costs more than these few rows.
+ */
 export async function loadProposal(ctx: Context, policy: Policy, query: ProposalQuery): Promise<ProposalState> {
   const { call, keyDigest, attempt } = query;
   const tool = policy.tools.get(call.tool);
@@ -66,9 +69,9 @@ export async function loadProposal(ctx: Context, policy: Policy, query: Proposal
     : attempt && `"proposalAttempt" = ${$(attempt)} AND "callDigest" = ${$call}`;
   const limitUse = (tool?.limits ?? []).map(({ by, max, perMs }) => {
     const recent = `tool = ${$tool} AND "createdAt" > (SELECT clock_timestamp() - ${$(perMs)} * interval '1ms')`;
-    return `(SELECT count(*) FROM (SELECT FROM "Action"
+    return `cardinality(ARRAY(SELECT 1 FROM "Action"
       WHERE ${SUBJECT[by]} AND ${by === "run" ? `(${recent}) IS TRUE` : recent} AND ${$other} AND ${USES_LIMIT}
-      LIMIT ${$(max)}) used)`;
+      LIMIT ${$(max)}))`;
   });
   const tallyKeys = tallyScopes(tool?.limits ?? []).map((by) => `${TALLY_SUBJECT[by]} || ':' || ${$tool}`);
   const tallyVersions = tallyKeys.map((key) => `coalesce((SELECT version FROM "Tally" WHERE key = ${key}), 0)`);
@@ -79,22 +82,22 @@ export async function loadProposal(ctx: Context, policy: Policy, query: Proposal
     `to_json(r) AS run,
       (SELECT json_build_object('id', id, 'callDigest', "callDigest") FROM "Action"
         WHERE "runId" = r.id AND ${naming ?? "false"} LIMIT 1) AS named,
-      (SELECT json_agg(json_build_object('id', id, 'status', status, 'claimAttempt', "claimAttempt") ORDER BY position)
+      ARRAY(SELECT json_build_object('id', id, 'status', status, 'claimAttempt', "claimAttempt")
         FROM "Action" WHERE "runId" = r.id AND "callDigest" = ${$call} AND ${$other}
           AND ${RUN_STATUS} IN ('allowed', 'pending', 'approved', 'executing', 'unknown', 'rejected')
-          AND (status NOT IN ('allowed', 'pending', 'approved') OR ${UNEXPIRED})) AS equal,
-      (SELECT count(*)::int FROM "Action"
-        WHERE "runId" = r.id AND ${RUN_STATUS} = 'pending' AND ${UNEXPIRED} AND ${$other}) AS pending,
+          AND (status NOT IN ('allowed', 'pending', 'approved') OR ${UNEXPIRED}) ORDER BY position) AS equal,
+      cardinality(ARRAY(SELECT 1 FROM "Action"
+        WHERE "runId" = r.id AND ${RUN_STATUS} = 'pending' AND ${UNEXPIRED} AND ${$other})) AS pending,
       ARRAY[${limitUse}]::int[] AS "limitUse",
       ARRAY[${tallyKeys}]::text[] AS "tallyKeys", ARRAY[${tallyVersions}]::int[] AS "tallyVersions",
-      (SELECT json_agg(s) FROM "PlanStep" s WHERE r."stepCount" > 0 AND s."runId" = r.id AND s.tool = ${$tool}) AS steps,
+      ARRAY(SELECT to_json(s) FROM "PlanStep" s WHERE r."stepCount" > 0 AND s."runId" = r.id AND s.tool = ${$tool}) AS steps,
       ${links.length ? `ARRAY(SELECT digest FROM "TrustedLink" WHERE "runId" = r.id AND digest = ANY(${$(links)}))` : "'{}'::text[]"}
         AS "trustedLinks"
      FROM (SELECT) one LEFT JOIN "Run" r ON r.id = ${$(query.runId)}`,
     values,
   );
 
-  const equal = row.equal ?? [];
+  const { equal } = row;
   const alike = equal.find(({ status, claimAttempt }) => isOpen(status) || (attempt && claimAttempt === attempt));
   const earlier = row.named ?? (keyDigest || !alike ? null : { id: alike.id, callDigest });
   return {
@@ -109,7 +112,7 @@ export async function loadProposal(ctx: Context, policy: Policy, query: Proposal
       limitUse: row.limitUse,
     },
     tallies: row.tallyKeys.map((key, i) => ({ key, version: row.tallyVersions[i] ?? 0 })),
-    steps: readSteps(row.steps ?? []),
+    steps: readSteps(row.steps),
     trustedLinks: row.trustedLinks,
   };
 }

@@ -46,10 +46,10 @@ async function resume(ctx: Context, head: StoredHead | null): Promise<Frontier> 
  */
 async function indexBatch(tx: Tx, size: number): Promise<{ leaves: Buffer[]; now: Date }> {
   const [row] = await tx.$queryRaw<[{ leaves: Uint8Array | null; now: Date }]>`
-    WITH unsealed AS MATERIALIZED (SELECT id FROM "Event" WHERE index IS NULL),
-    batch AS (SELECT id, row_number() OVER (ORDER BY id) AS n FROM (SELECT id FROM unsealed ORDER BY id LIMIT ${BATCH}) b),
+    WITH unsealed AS MATERIALIZED (SELECT id, ctid AS place FROM "Event" WHERE index IS NULL),
+    batch AS (SELECT place, row_number() OVER (ORDER BY id) AS n FROM (SELECT * FROM unsealed ORDER BY id LIMIT ${BATCH}) b),
     sealed AS (
-      UPDATE "Event" e SET index = ${size}::int + n - 1 FROM batch WHERE e.id = batch.id
+      UPDATE "Event" e SET index = ${size}::int + n - 1 FROM batch WHERE e.ctid = batch.place
       RETURNING e.index, ${LEAF_HASH} AS leaf
     )
     SELECT string_agg(leaf, ''::bytea ORDER BY index) AS leaves, clock_timestamp() AS now FROM sealed`;

@@ -63,9 +63,14 @@ export async function commit(
       .map(([name, value]) => `"${name}" = ${$(value)}`)
       .join(joint);
   const insert = (table: Table, rows: readonly object[], guard: string): string => {
-    const columns = `"${Object.keys(rows[0] ?? {}).join('","')}"`;
-    const source = `json_populate_recordset(NULL::"${table}", ${$(rowsParameter(rows))})`;
-    return `INSERT INTO "${table}" (${columns}) SELECT ${columns} FROM ${source} WHERE ${guard}`;
+    const [first = {}] = rows;
+    const columns = `"${Object.keys(first).join('","')}"`;
+    // Many rows go as one JSON value, so that their number does not change the statement. One is cheaper without.
+    const source =
+      rows.length === 1
+        ? Object.values(first).map($)
+        : `${columns} FROM json_populate_recordset(NULL::"${table}", ${$(rowsParameter(rows))})`;
+    return `INSERT INTO "${table}" (${columns}) SELECT ${source} WHERE ${guard}`;
   };
   const held = (part: string): string => `EXISTS (SELECT FROM ${part})`;
 

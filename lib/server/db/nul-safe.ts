@@ -8,9 +8,13 @@ const { TEXT, VARCHAR, JSON: JSON_TYPE, JSONB } = pg.types.builtins;
 const TEXT_TYPES = new Set<number>([TEXT, VARCHAR, 1009, 1015]); // The last two are their arrays.
 const JSON_TYPES = new Set<number>([JSON_TYPE, JSONB]);
 
+function escapeText(text: string): string {
+  const plain = !text.includes("\0") && !text.includes("\uffff");
+  return (plain ? text : text.replace(SPECIAL, (c) => (c === "\0" ? "\uffff0" : "\uffff1"))).toWellFormed();
+}
+
 function escape(value: unknown): unknown {
-  if (typeof value === "string")
-    return value.toWellFormed().replace(SPECIAL, (c) => (c === "\0" ? "\uffff0" : "\uffff1"));
+  if (typeof value === "string") return escapeText(value);
   return Array.isArray(value) ? value.map(escape) : value;
 }
 
@@ -40,6 +44,7 @@ const DEFAULT_TYPES = unescaping(pg.types);
 export const parseJsonColumn = DEFAULT_TYPES.getTypeParser(JSON_TYPE) as (raw: string) => unknown;
 const { prepareValue } = (pg as unknown as { utils: { prepareValue(value: unknown): string | Buffer | null } }).utils;
 export function toParameter(value: unknown): string | Buffer | null {
+  if (typeof value === "string") return escapeText(value);
   return value instanceof Date ? value.toISOString() : prepareValue(escape(value));
 }
 

@@ -8,7 +8,7 @@ import type { Product } from "@/tests/support/product";
 import { CLIENTS, createCaller, createCycles, startBenchGate, viewInbox } from "./lib/gate-cycle";
 import { cpuOf, measureRate, median, memoryOf, post, printMachine, printTable, quantile, QUICK } from "./lib/load";
 
-const [ROUNDS, SECONDS, WARM_UP_SECONDS] = QUICK ? [1, 3, 6] : [7, 4, 30];
+const [ROUNDS, SECONDS, WARM_UP_SECONDS] = QUICK ? [1, 3, 6] : [13, 3, 30];
 const PAGE_EVERY_MS = 1000;
 const ARGS = { ticket_id: "8841", reason: "The customer is blocked." };
 const stops: (() => unknown)[] = [];
@@ -52,7 +52,7 @@ async function measureCpu(gate: Product, cycles: (() => Promise<unknown>)[]) {
   const before = await read();
   await measureRate(
     cycles.map((cycle) => async () => (await cycle(), count++)),
-    SECONDS * 3,
+    SECONDS * 4,
   );
   const [node, ...database] = (await read()).map((ms, i) => (ms - before[i]!) / count || 0);
   return `${node!.toFixed(1)} ms in the node, ${database.reduce((a, b) => a + b).toFixed(1)} ms in PostgreSQL`;
@@ -127,9 +127,10 @@ try {
   stops.push(embedded.stop);
   const cycles = await createCycles(embedded);
   await measureRate(cycles, WARM_UP_SECONDS / 2);
-  const embeddedRates = [await measureRate(cycles.slice(0, 1), SECONDS), await measureRate(cycles, SECONDS)].map(
-    Math.round,
-  );
+  const embeddedRates = [
+    await measureRate(cycles.slice(0, 1), SECONDS * 2),
+    await measureRate(cycles, SECONDS * 2),
+  ].map(Math.round);
   const onEmbedded = await footprint(embedded);
   printTable(
     ["Measure", "Result"],

@@ -5,7 +5,7 @@ import { json } from "node:stream/consumers";
 import pg from "pg";
 
 const [kind, connectionString] = process.argv.slice(2);
-const pool = new pg.Pool({ connectionString, max: 20 });
+const pool = new pg.Pool({ connectionString, max: 20, idleTimeoutMillis: 60_000 });
 
 async function peer() {
   const { Annotation, Command, interrupt, START, StateGraph } = await import("@langchain/langgraph");

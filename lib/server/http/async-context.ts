@@ -5,7 +5,7 @@ const LINGER_MS = 1000;
 
 /**
  * Next and React find the current request through `AsyncLocalStorage`. Before Node 24, its first use hooks every promise
- * of the process until it is disabled, which slows each JSON route by a tenth. So the pages' storages are disabled while
+ * of the process until it is disabled, which slows each JSON route. So the pages' storages are disabled while
  * no page is being served, and their next `run` enables them again.
  *
  * Call it before Next is imported. Storages made earlier, such as a preloaded tracer's, are left alone. Each render must

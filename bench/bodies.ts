@@ -9,6 +9,8 @@ const fill = (unit: string, size = SIZE) => unit.repeat(size / unit.length);
 const CONTENTS = {
   "One string of prose": `"${fill("The export is slow. ")}"`,
   "A list of single digits": `[${fill("1,")}1]`,
+  "A list of empty objects": `[${fill("{},")}{}]`,
+  "One object of short keys": `{${Array.from({ length: SIZE / 10 }, (_, i) => `"${i.toString(36)}":1`).join()}}`,
   "White space": `${fill(" ")}1`,
   "Past the limit": `"${fill("a", MAX_BODY_BYTES)}"`,
 };

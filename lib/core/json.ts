@@ -36,13 +36,18 @@ export function textOf(value: Json): string {
 }
 
 /** Every string in a value, at any depth; with `keys`, the objects' keys too. */
-export function* stringsIn(value: Json, keys = false): Generator<string> {
-  if (typeof value === "string") yield value;
-  else if (Array.isArray(value)) for (const item of value) yield* stringsIn(item, keys);
-  else if (isJsonObject(value)) {
-    for (const [key, item] of Object.entries(value)) {
-      if (keys) yield key;
-      yield* stringsIn(item, keys);
+export function stringsIn(value: Json, keys = false): string[] {
+  const found: string[] = [];
+  const walk = (item: Json): void => {
+    if (typeof item === "string") found.push(item);
+    else if (Array.isArray(item)) item.forEach(walk);
+    else if (isJsonObject(item)) {
+      for (const key of Object.keys(item)) {
+        if (keys) found.push(key);
+        walk(item[key] ?? null);
+      }
     }
-  }
+  };
+  walk(value);
+  return found;
 }

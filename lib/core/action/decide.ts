@@ -84,7 +84,7 @@ export function mayUse(user: Person, agent: Agent, tool: Tool): boolean {
 function checkArguments(tool: Tool, args: JsonObject): string | null {
   const failure = tool.checkArguments(args);
   if (failure) return failure;
-  if ([...stringsIn(valuesWithRole(tool, args, "recipient"))].some((text) => CONTROL_CHARACTER.test(text))) {
+  if (stringsIn(valuesWithRole(tool, args, "recipient")).some((text) => CONTROL_CHARACTER.test(text))) {
     return "A recipient holds a control character.";
   }
   const paths = [tool.run?.kind === "http" ? tool.run.path : "", tool.basis.kind === "read" ? tool.basis.path : ""];

@@ -37,7 +37,7 @@ export function scrubReceipt(
   credentials: readonly string[],
 ): Receipt {
   const secretArguments = valuesWithRole(tool, args, "secret").flatMap((value) =>
-    typeof value === "number" ? [String(value)] : [...stringsIn(value)],
+    typeof value === "number" ? [String(value)] : stringsIn(value),
   );
   const scrub = scrubberOf([...credentials, ...secretArguments]);
   // Cut after scrubbing, or half a secret could stay.

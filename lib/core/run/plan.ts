@@ -31,13 +31,15 @@ export type Cover = { kind: "covered"; step: Step } | { kind: "uncovered"; nearM
 
 /** The digests of the links in a value, other than those to `allowHosts`. */
 function linkDigests(value: Json, allowHosts: readonly string[]): Digest[] {
-  const links = [...stringsIn(value, true)].flatMap(findLinks).filter((l) => !isAllowedHost(allowHosts, l.host));
+  const links = stringsIn(value, true)
+    .flatMap(findLinks)
+    .filter((l) => !isAllowedHost(allowHosts, l.host));
   return [...new Set(links.map((link) => link.text))].map(digestOf);
 }
 
 /** The digests of the links that trusted material vouches for. */
 export function vouchedLinks(content: Json): Digest[] {
-  return [...new Set([...stringsIn(content)].flatMap(statedLinks))].map(digestOf);
+  return [...new Set(stringsIn(content).flatMap(statedLinks))].map(digestOf);
 }
 
 /** The links in a call's free prose that only trusted material could vouch for. */

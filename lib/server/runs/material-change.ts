@@ -61,7 +61,7 @@ export function materialChange(entry: Entry): MaterialChange {
     format,
     content: refused ? null : text,
     digest: digestOfCanonical(json),
-    flags: refused ? [] : flagText([...stringsIn(content, true)].join("\n")),
+    flags: refused ? [] : flagText(stringsIn(content, true).join("\n")),
     readAt: entry.now,
   };
 
@@ -69,7 +69,7 @@ export function materialChange(entry: Entry): MaterialChange {
   if (refused) {
     // Each dropped hit is a text of its own, so that no passage spans two of them.
     const texts = (details.actionId && Array.isArray(content) ? content : [content]).map((part) =>
-      [...stringsIn(part)].join("\n"),
+      stringsIn(part).join("\n"),
     );
     writes.push(confidentialWrite(run.id, texts));
   }

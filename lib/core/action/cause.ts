@@ -1,6 +1,6 @@
-import { isJsonObject, own, stringsIn, type Json, type JsonObject } from "../json";
-import { MASK, valuesWithRole } from "../policy/fields";
+import { isJsonObject, own, type Json, type JsonObject } from "../json";
 import type { Tool } from "../policy/policy";
+import { secretMasker } from "../policy/secrets";
 
 const MAX_CAUSE_LENGTH = 500;
 
@@ -12,8 +12,6 @@ export function causeIn(result: Json | undefined): string | undefined {
 
 /** A cause goes into notifications and exports, and a service may have echoed a secret argument into it. */
 export function safeCause(tool: Tool | undefined, args: JsonObject, cause: string): string {
-  const values = tool ? valuesWithRole(tool, args, "secret") : [];
-  const secrets = [...stringsIn(values), ...values.filter((value) => typeof value === "number").map(String)];
-  const masked = secrets.reduce((text, secret) => (secret ? text.replaceAll(secret, MASK) : text), cause);
+  const masked = secretMasker(tool, args)(cause);
   return masked.length > MAX_CAUSE_LENGTH ? `${masked.slice(0, MAX_CAUSE_LENGTH).toWellFormed()} (shortened)` : masked;
 }

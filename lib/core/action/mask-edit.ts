@@ -2,11 +2,7 @@ import { MIN_SECRET_LENGTH, scrubberOf } from "../connector/scrub";
 import { isJsonObject, textOf, type Json, type JsonObject } from "../json";
 import { MASK, maskSecrets, valuesAt } from "../policy/fields";
 import type { Field } from "../policy/policy";
-
-function scalarsIn(value: Json): string[] {
-  if (typeof value === "string" || typeof value === "number") return value === "" ? [] : [textOf(value)];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(scalarsIn) : [];
-}
+import { secretsIn } from "../policy/secrets";
 
 /** Masks a secret that is too short to be sought inside other words, such as a PIN, where it stands by itself. */
 function maskAlone(text: string, secret: string): string {
@@ -22,9 +18,8 @@ export interface MaskedEdit {
 
 /** What a model may be told of a call whose secrets a person may have typed. Null if it has none. */
 export function maskEdit(fields: readonly Field[], args: JsonObject): MaskedEdit | null {
-  const values = fields.filter(({ role }) => role === "secret").flatMap(({ path }) => valuesAt(args, path));
-  if (values.length === 0) return null;
-  const secrets = [...new Set(values.flatMap(scalarsIn))];
+  if (!fields.some(({ role, path }) => role === "secret" && valuesAt(args, path).length > 0)) return null;
+  const secrets = secretsIn(fields, args);
   const scrub = scrubberOf(secrets);
   const short = secrets.filter((secret) => secret.length < MIN_SECRET_LENGTH);
   const maskResult = (value: Json): Json => {

@@ -1,5 +1,5 @@
-import { isJsonObject, stringsIn, type Json } from "../json";
-import { MASK, valuesWithRole } from "../policy/fields";
+import { isJsonObject, type Json } from "../json";
+import { maskerOf, secretsIn, type Masker } from "../policy/secrets";
 import type { ConnectorCall, Receipt } from "./call";
 
 /** Masking anything shorter would garble ordinary words. */
@@ -7,23 +7,12 @@ export const MIN_SECRET_LENGTH = 6;
 const MAX_SERVICE_ERROR_LENGTH = 500;
 const MAX_REFERENCE_LENGTH = 200;
 
-export type Scrub = (text: string) => string;
-
-/** Masks each secret in a text: as it is, and as it would stand in a URL, a form or a JSON string. */
-export function scrubberOf(secrets: readonly string[]): Scrub {
-  const forms = secrets
-    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
-    .flatMap((secret) => [
-      secret,
-      encodeURIComponent(secret),
-      new URLSearchParams([["", secret]]).toString().slice(1),
-      JSON.stringify(secret).slice(1, -1),
-    ]);
-  const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);
-  return (text) => longestFirst.reduce((rest, form) => rest.replaceAll(form, MASK), text.toWellFormed());
+/** The masker for what a service answers, which programs read. */
+export function scrubberOf(secrets: readonly string[]): Masker {
+  return maskerOf(secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH));
 }
 
-export function scrubJson(value: Json, scrub: Scrub): Json {
+export function scrubJson(value: Json, scrub: Masker): Json {
   if (typeof value === "string") return scrub(value);
   if (Array.isArray(value)) return value.map((item) => scrubJson(item, scrub));
   if (!isJsonObject(value)) return value;
@@ -36,10 +25,7 @@ export function scrubReceipt(
   { tool, args }: Pick<ConnectorCall, "tool" | "args">,
   credentials: readonly string[],
 ): Receipt {
-  const secretArguments = valuesWithRole(tool, args, "secret").flatMap((value) =>
-    typeof value === "number" ? [String(value)] : stringsIn(value),
-  );
-  const scrub = scrubberOf([...credentials, ...secretArguments]);
+  const scrub = scrubberOf([...credentials, ...secretsIn(tool.fields, args)]);
   // Cut after scrubbing, or half a secret could stay.
   const line = (text: string | undefined, max: number): string | undefined =>
     text &&

@@ -1,8 +1,8 @@
 import type { Status } from "../action/action";
 import { textOf, type JsonObject } from "../json";
-import { secretMasker } from "../origin/passage";
 import { fieldOf, maskSecrets } from "../policy/fields";
 import type { Tool } from "../policy/policy";
+import { secretMasker } from "../policy/secrets";
 import { fillTemplate } from "../policy/template";
 import { spellAmounts } from "../view/field-notes";
 import { inert, quote } from "./quote";

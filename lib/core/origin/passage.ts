@@ -1,6 +1,4 @@
-import { isJsonObject, stringsIn, type Json, type JsonObject } from "../json";
-import { MASK, valuesWithRole } from "../policy/fields";
-import type { Tool } from "../policy/policy";
+import { isJsonObject, type Json } from "../json";
 import type { Passage, Span } from "./provenance";
 
 function* outline(value: Json, label: string, depth: number): Generator<string> {
@@ -36,13 +34,4 @@ export function cutPassage(text: string, span: Span, around: number): Omit<Passa
     omittedBefore: from,
     omittedAfter: text.length - to,
   };
-}
-
-/** A function that hides a call's secret arguments wherever a text repeats them, also in JSON's spelling. */
-export function secretMasker(tool: Tool | undefined, args: JsonObject): (text: string) => string {
-  const values = tool ? valuesWithRole(tool, args, "secret") : [];
-  const secrets = [...stringsIn(values), ...values.filter((value) => typeof value === "number").map(String)];
-  const forms = secrets.filter(Boolean).flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
-  const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);
-  return (text) => longestFirst.reduce((masked, form) => masked.replaceAll(form, MASK), text);
 }

@@ -1,5 +1,5 @@
 import { envelopeOf } from "@/lib/core/action/action";
-import { secretMasker } from "@/lib/core/origin/passage";
+import { secretMasker } from "@/lib/core/policy/secrets";
 import type { MaterialSummary } from "@/lib/core/origin/provenance";
 import type { Flag } from "@/lib/core/text/flags";
 import type { Context } from "../context";

@@ -13,14 +13,23 @@ export function stopOnSignal(stop: () => Promise<void>): void {
   }
 }
 
+/** V8's defaults suit a browser's tab. These change when memory is collected, and nothing that code can tell. */
+function tuneCollector(): void {
+  // On a large machine the heap would grow to four times what is live before it is collected.
+  setFlagsFromString("--heap-growing-percent=20");
+  // What is made at the start stays, and V8 would conclude that what the same code makes for a request stays too.
+  setFlagsFromString("--no-allocation-site-pretenuring");
+  // Eight quiet seconds would throw away optimised code, and slow the next burst by a quarter. Node 20 lacks the flag.
+  if (parseInt(process.versions.node) >= 24) setFlagsFromString("--no-memory-reducer-favors-memory");
+}
+
 export function serveCommand(program: Command): void {
   program
     .command("serve")
     .description("Migrate the database and serve the gate, with settings from the environment")
     .option("--no-pages", "serve only the JSON routes, with no screens and no sign-in")
     .action(async ({ pages }: { pages: boolean }) => {
-      // On a large machine V8 lets the heap grow to four times what is live before it collects.
-      setFlagsFromString("--heap-growing-percent=20");
+      tuneCollector();
       const { startServer } = await import("@/lib/server/start-server");
       const { ctx, port, stop, failed } = await startServer({ env: process.env, pages });
       stopOnSignal(stop);

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { digestOf, type Digest } from "../digest";
 import type { Json, JsonObject } from "../json";
 import type { Charge } from "../limit/charge";
@@ -215,9 +216,22 @@ export function callDigestOf({ tool, args }: Call): Digest {
   return digestOf({ tool, args });
 }
 
+const SHORT_TEXT = 4000;
+/** One decision asks for its action's envelope and grounds many times. They are frozen, since all who ask share them. */
+const parsed = new LRUCache<string, object>({ max: 100 });
+
+function freeze<T>(value: T): T {
+  if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(freeze);
+  return value;
+}
+
 function parseStored<T>(text: string | null): T | null {
   try {
-    return text === null ? null : (JSON.parse(text) as T);
+    if (text === null) return null;
+    if (text.length > SHORT_TEXT) return JSON.parse(text) as T;
+    let value = parsed.get(text);
+    if (!value) parsed.set(text, (value = freeze(JSON.parse(text) as object)));
+    return value as T;
   } catch {
     return null; // Only tampering leaves text that does not parse, and the seals report that.
   }

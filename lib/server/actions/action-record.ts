@@ -43,8 +43,10 @@ export function selectEqual(callDigest: Sql, except: Sql): Sql {
       AND e.${RUN_STATUS} IN (${raw(`'${TELLING_STATUSES.join("','")}'`)}) ORDER BY e.position)`;
 }
 
-const RECORD = sql`to_json(a) AS action,
-  to_json(ARRAY(SELECT v FROM "Review" v WHERE v."actionId" = a.id ORDER BY v.position)) AS reviews,
+const REVIEWED = sql`to_json(a) AS action,
+  to_json(ARRAY(SELECT v FROM "Review" v WHERE v."actionId" = a.id ORDER BY v.position)) AS reviews`;
+
+const RECORD = sql`${REVIEWED},
   to_json(ARRAY(SELECT c FROM "Comment" c WHERE a."commentCount" > 0 AND c."actionId" = a.id ORDER BY c.position)) AS comments,
   (SELECT json_build_object('content', content, 'format', format, 'customers', customers)
     FROM "Material" WHERE id = a."resultId") AS result`;
@@ -63,12 +65,17 @@ export async function loadAction(
   id: string,
   withEvidence = false,
 ): Promise<ActionFacts | (Loaded & { action: null })> {
-  const row = await load<ActionFacts>(
-    ctx,
-    sql`to_json(r) AS run, ${RECORD} ${withEvidence ? sql`, ${EVIDENCE}` : empty}
-     FROM (SELECT) one LEFT JOIN "Action" a ON a.id = ${id} LEFT JOIN "Run" r ON r.id = a."runId"`,
-  );
-  return row.action ? revive({ ...row, run: withDates(row.run) }) : row;
+  const read = (columns: Sql): Promise<ActionFacts> =>
+    load(
+      ctx,
+      sql`to_json(r) AS run, ${columns} ${withEvidence ? sql`, ${EVIDENCE}` : empty}
+       FROM (SELECT) one LEFT JOIN "Action" a ON a.id = ${id} LEFT JOIN "Run" r ON r.id = a."runId"`,
+    );
+  // Each table that a statement names costs time even when it is not read, and few open actions have rows in those two.
+  let row = await read(sql`${REVIEWED}, '[]'::json AS comments, NULL AS result`);
+  if (row.action && (row.action.commentCount > 0 || row.action.resultId !== null)) row = await read(RECORD);
+  if (row.action) withDates(revive(row).run);
+  return row;
 }
 
 /** Every action of a run, in order. */

@@ -7,7 +7,7 @@ import type { Limit, Policy } from "@/lib/core/policy/policy";
 import type { Run } from "@/lib/core/run/run";
 import type { Context } from "../context";
 import type { Tally } from "../db/commit";
-import { sql, withDates } from "../db/query";
+import { NULL, sql, withDates } from "../db/query";
 import { load, type Loaded } from "../db/transact";
 import { RUN_STATUS, selectEqual, UNEXPIRED } from "./action-record";
 import { readSteps, type StoredStep } from "./load-holdings";
@@ -61,8 +61,8 @@ export async function loadProposal(ctx: Context, policy: Policy, query: Proposal
   const row = await load<Row>(
     ctx,
     sql`to_json(r) AS run,
-      (SELECT json_build_object('id', id, 'callDigest', "callDigest") FROM "Action"
-        WHERE "runId" = r.id AND ${naming ?? sql`false`} LIMIT 1) AS named,
+      ${naming ? sql`(SELECT json_build_object('id', id, 'callDigest', "callDigest") FROM "Action" WHERE "runId" = r.id AND ${naming} LIMIT 1)` : NULL}
+        AS named,
       ${selectEqual(sql`${callDigest}`, sql`${replacing}`)} AS equal,
       cardinality(ARRAY(SELECT 1 FROM "Action"
         WHERE "runId" = r.id AND ${RUN_STATUS} = 'pending' AND ${UNEXPIRED} AND id <> ${replacing})) AS pending,

@@ -24,6 +24,8 @@ const prepared = new WeakMap<Connection, Set<string>>();
 /**
  * Statements in one round trip and one transaction: the protocol lets many go before a single Sync. The pool drops a
  * connection on which a query failed, so `prepared` never lists a statement that was skipped.
+ *
+ * The client's time limit keeps a batch until V8's next full collection, so its statements and rows are taken out of it.
  */
 class Batch implements Submittable {
   readonly query_timeout = QUERY_TIMEOUT_MS;
@@ -33,14 +35,14 @@ class Batch implements Submittable {
 
   constructor(
     private readonly pool: Pool,
-    private readonly statements: readonly Encoded[],
+    private readonly statements: Encoded[],
   ) {}
 
   submit(connection: Connection): void {
     const known = prepared.get(connection) ?? new Set<string>();
     prepared.set(connection, known);
     connection.stream.cork();
-    for (const { text, parameters } of this.statements) {
+    for (const { text, parameters } of this.statements.splice(0)) {
       const name = nameOf(this.pool, text);
       if (!name || !known.has(name)) connection.parse({ name, text, types: [] }, true);
       known.add(name);
@@ -67,7 +69,7 @@ class Batch implements Submittable {
 /** Runs the statements in order, all or none, and gives the value of each. */
 export async function runBatch(pool: Pool, statements: readonly Encoded[]): Promise<unknown[]> {
   // The pool's types say that a submittable comes back; with no callback of its own, a promise of its result does.
-  const { rows } = await (pool.query(new Batch(pool, statements)) as unknown as Promise<{ rows: string[] }>);
+  const { rows } = await (pool.query(new Batch(pool, [...statements])) as unknown as Promise<{ rows: string[] }>);
   if (rows.length !== statements.length) throw new Error("A batched statement did not give exactly one row.");
-  return rows.map(parseJsonColumn);
+  return rows.splice(0).map(parseJsonColumn);
 }

@@ -17,21 +17,39 @@ const SHORT_LOCK_WAIT = encode({ text: "SELECT to_json(set_config('lock_timeout'
 
 const byOrder = (a: Queued, b: Queued): number => Number(a.order > b.order) - Number(a.order < b.order);
 
+/** A larger batch would save little more, and leave the node idle while the database works through it. */
+const FULL = 10;
+
 /**
- * Sends the statements of one turn of the event loop together. Under load they share a round trip, a wake-up of the
- * database and a flush of its log; alone, a statement waits for nothing.
+ * Gathers statements until it has a full batch, or a turn of the event loop brings no more. Under load they share a round
+ * trip, a wake-up of the database and a flush of its log; alone, a statement waits for nothing.
  */
 export class Batcher {
-  private readonly waiting: Queued[] = [];
+  private waiting: Queued[] = [];
 
   constructor(private readonly pool: pg.Pool) {}
 
   /** A statement that locks a row names it in `order`. They run sorted, so that two batches lock in the same order. */
   send<T>(statement: Statement, order = ""): Promise<T> {
     return new Promise<T>((resolve, reject) => {
-      const first = this.waiting.push({ statement: encode(statement), order, resolve, reject }) === 1;
-      if (first) setImmediate(() => void this.run(this.waiting.splice(0).sort(byOrder)));
+      const count = this.waiting.push({ statement: encode(statement), order, resolve, reject });
+      if (count === FULL) this.sendWaiting();
+      else if (count === 1) this.sendOnceQuiet(this.waiting, 1);
     });
+  }
+
+  private sendOnceQuiet(batch: Queued[], count: number): void {
+    setImmediate(() => {
+      if (batch !== this.waiting) return;
+      if (batch.length > count) this.sendOnceQuiet(batch, batch.length);
+      else this.sendWaiting();
+    });
+  }
+
+  private sendWaiting(): void {
+    const batch = this.waiting;
+    this.waiting = [];
+    void this.run(batch.sort(byOrder));
   }
 
   private async run(queued: Queued[]): Promise<void> {

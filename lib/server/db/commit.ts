@@ -4,7 +4,7 @@ import type { Context } from "../context";
 import { encode, runBatch } from "./batch";
 import { eventRow } from "./events";
 import { rowsParameter } from "./nul-safe";
-import { empty, join, raw, sql, type Sql } from "./query";
+import { empty, join, raw, sql, Sql } from "./query";
 import type { Table, Write } from "./write";
 
 export type { Write };
@@ -17,7 +17,7 @@ export interface Tally {
 /** Everything that one decision changes. */
 export interface Change {
   /** The run as it was read and as it is to be. Its version guards the run and all of its actions. */
-  run?: { before: Run | null; after: Run };
+  run?: { before: Run | null; after: Run & { keyDigest?: string | null } };
   /** Another run whose rows the change writes, as it was read. */
   otherRun?: Run;
   /** The limits that the decision counted. */
@@ -40,21 +40,19 @@ export function changedColumns<Row extends object>(before: Row, after: Row): Par
 const quoted = (name: string): Sql => raw(`"${name}"`);
 
 function pairs(columns: object, joint: string): Sql {
-  return join(
-    Object.entries(columns).map(([name, value]) => sql`${quoted(name)} = ${value}`),
-    joint,
-  );
+  const before = Object.keys(columns).map((name, i) => `${i ? joint : ""}"${name}" = `);
+  return new Sql([...before, ""], Object.values(columns));
 }
 
 function insert(table: Table, rows: readonly object[], guard: Sql): Sql {
   const [first = {}] = rows;
-  const columns = raw(`"${Object.keys(first).join('","')}"`);
+  const columns = `"${Object.keys(first).join('","')}"`;
   // Many rows go as one JSON value, so that their number does not change the statement. One is cheaper without.
   const source =
     rows.length === 1
       ? join(Object.values(first))
-      : sql`${columns} FROM json_populate_recordset(NULL::${quoted(table)}, ${rowsParameter(rows)})`;
-  return sql`INSERT INTO ${quoted(table)} (${columns}) SELECT ${source} WHERE ${guard}`;
+      : sql`${raw(columns)} FROM json_populate_recordset(NULL::${quoted(table)}, ${rowsParameter(rows)})`;
+  return sql`${raw(`INSERT INTO "${table}" (${columns})`)} SELECT ${source} WHERE ${guard}`;
 }
 
 /** One statement may change a row only once, so the rows are added up first. They are locked last, and in one order. */
@@ -125,7 +123,8 @@ export async function commit(
   if (subtotals.length) add(addSubtotals(subtotals, guard));
   const statement = sql`WITH ${join(parts, ",\n")} SELECT to_json((${guard}) IS TRUE)`;
   // A tally, a subtotal, another run or a new run's key is a lock outside the order of runs. Held through a batch, it could deadlock.
-  const alone = change.tallies?.length || subtotals.length || change.otherRun || change.run?.before === null;
+  const takesKey = change.run?.before === null && change.run.after.keyDigest;
+  const alone = change.tallies?.length || subtotals.length || change.otherRun || takesKey;
   const [answer] = alone
     ? await runBatch(ctx.pool, [encode(statement)])
     : [await ctx.commits.send(statement, change.run?.after.id)];

@@ -6,6 +6,8 @@ import { nameOf } from "./statement-name";
 // In sql`…` every value becomes a parameter, and another sql`…` is spliced in. `raw` is for our own constants only.
 export { empty, join, raw, Sql, sql };
 
+export const NULL = raw("NULL");
+
 /** A database that has gone silent must not hold a request for ever. */
 export const QUERY_TIMEOUT_MS = 30_000;
 

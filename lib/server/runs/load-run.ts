@@ -4,7 +4,7 @@ import { notFound, type Result } from "@/lib/core/result";
 import { recordedName, requesterOf, runKindOf } from "@/lib/core/run/requester";
 import { isTainted, RUN_ERASED, scopeToday, type Run } from "@/lib/core/run/run";
 import type { Context } from "../context";
-import { sql, withDates } from "../db/query";
+import { NULL, sql, withDates, type Sql } from "../db/query";
 import { load, transact, type Loaded, type Verdict } from "../db/transact";
 import type { Directory } from "../directory";
 import type { AgentCaller } from "../http/caller";
@@ -20,13 +20,15 @@ export async function loadRun(
   where: { id: string } | { agentId: string; keyDigest: string | null },
   fromRun?: string,
 ): Promise<RunFacts> {
-  const test =
-    "id" in where ? sql`id = ${where.id}` : sql`"agentId" = ${where.agentId} AND "keyDigest" = ${where.keyDigest}`;
-  const facts = await load<RunFacts>(
-    ctx,
-    sql`(SELECT to_json(r) FROM "Run" r WHERE ${test}) AS run,
-      (SELECT to_json(r) FROM "Run" r WHERE id = ${fromRun ?? null}) AS origin`,
+  // A null parameter would have the database plan the statement anew each time.
+  const select = (test: Sql | false): Sql => (test ? sql`(SELECT to_json(r) FROM "Run" r WHERE ${test})` : NULL);
+  const run = select(
+    "id" in where
+      ? sql`id = ${where.id}`
+      : where.keyDigest !== null && sql`"agentId" = ${where.agentId} AND "keyDigest" = ${where.keyDigest}`,
   );
+  const origin = select(fromRun !== undefined && sql`id = ${fromRun}`);
+  const facts = await load<RunFacts>(ctx, sql`${run} AS run, ${origin} AS origin`);
   return { ...facts, run: facts.run && withDates(facts.run) };
 }
 

@@ -8,13 +8,14 @@ const BATCH = 200;
 
 /** Commits what time has done to each action, so that expiry, escalation and unknown outcomes come without anyone asking. */
 export async function sweepOverdue(ctx: Context): Promise<void> {
-  // `IS TRUE` keeps the planner off the index of statuses, where every action has left an entry for each of these.
+  // `coalesce` hides the statuses from the planner. It would take their index, where every action has left an entry for
+  // each of these, or else think them so rare that it scans the table.
   const limit = raw(String(BATCH));
   const statement = sql`(SELECT id FROM "Action" WHERE "dueAt" <= (SELECT clock_timestamp())
-      AND (status IN ('allowed', 'pending', 'approved', 'executing')) IS TRUE ORDER BY "dueAt" LIMIT ${limit})
+      AND coalesce(status IN ('allowed', 'pending', 'approved', 'executing'), false) ORDER BY "dueAt" LIMIT ${limit})
     UNION ALL (SELECT id FROM "Action" WHERE "escalatesAt" <= (SELECT clock_timestamp()) ORDER BY "escalatesAt" LIMIT ${limit})`;
   for (let found = BATCH; found >= BATCH && !ctx.background.signal.aborted;) {
-    const overdue = await query<{ id: string }>(ctx.pool, statement);
+    const overdue = await query<{ id: string }>(ctx.db, statement);
     for (const { id } of overdue) await changeAction(ctx, GATE, { id }, () => ({ answer: ok(null) }));
     found = overdue.length;
   }

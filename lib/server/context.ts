@@ -2,6 +2,7 @@ import type { Pool } from "pg";
 import type { Logger } from "pino";
 import type { Waiters } from "./actions/waiters";
 import type { Connectors } from "./connectors/call";
+import type { WaitingActions } from "./console/waiting-actions";
 import type { PrismaClient } from "./db/generated/client";
 import type { Batcher } from "./db/batcher";
 import type { Semaphores } from "./db/semaphores";
@@ -39,6 +40,7 @@ export interface Context {
   fairShare: FairShare;
   workers: Workers;
   waiters: Waiters;
+  waitingActions: WaitingActions;
   /** Makes the open actions follow every change of people, agents and policy so far. */
   followChanges: () => Promise<void>;
   connectors: Connectors;

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { createFollower } from "./actions/follow-changes";
 import { Waiters } from "./actions/waiters";
 import { createConnectors, type Connectors } from "./connectors/connectors";
+import { WaitingActions } from "./console/waiting-actions";
 import type { Context } from "./context";
 import { Batcher } from "./db/batcher";
 import type { Database } from "./db/database";
@@ -61,6 +62,7 @@ export async function createContext(
     workers,
     followChanges: createFollower(() => ctx),
     waiters: new Waiters(pool),
+    waitingActions: new WaitingActions({ db, pool }),
     slack: await createSlackApp(options.env),
     background,
     jobs: new Jobs({ db, pool, background, log, ownSchema }),

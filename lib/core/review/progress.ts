@@ -86,18 +86,24 @@ export function audiencesFor(person: Person, today: Today): Audience[] {
   ];
 }
 
-/** Whether an action stands in a person's inbox. The inbox's query says the same, and a test holds the two together. */
-export function isAsked(person: Person, action: Action, today: Today): boolean {
-  const { waitingOn, notAsked, userId, customers, dueAt } = action;
-  if (!dueAt || dueAt <= today.now) return false;
-  const free = (who: Person): boolean =>
+export interface Asking extends Pick<Action, "waitingOn" | "notAsked" | "userId" | "customers"> {
+  dueAt: Date | number | null;
+}
+
+/** Gives the test of whether an action stands in a person's inbox. */
+export function asksOf(person: Person, today: Today): (action: Asking) => boolean {
+  const [audiences, now] = [audiencesFor(person, today), today.now.getTime()];
+  const isFree = (who: Person, { userId, notAsked, customers }: Asking): boolean =>
     who.id !== userId && !notAsked.includes(who.id) && inScope(who.customers, customers);
-  return (
-    waitingOn.includes(person.id) ||
-    audiencesFor(person, today).some(
-      ({ labels, people }) => people.every(free) && labels.some((l) => waitingOn.includes(l)),
-    )
-  );
+  const reaches = ({ labels, people }: Audience, action: Asking): boolean =>
+    labels.some((label) => action.waitingOn.includes(label)) && people.every((who) => isFree(who, action));
+  return (action) =>
+    Number(action.dueAt) > now &&
+    (action.waitingOn.includes(person.id) || audiences.some((audience) => reaches(audience, action)));
+}
+
+export function isAsked(person: Person, action: Asking, today: Today): boolean {
+  return asksOf(person, today)(action);
 }
 
 /** Those who have had their say, or made the edit, and whose click would add nothing. */

@@ -5,6 +5,7 @@ import { ok } from "@/lib/core/result";
 import type { Context } from "../context";
 import type { Directory } from "../directory";
 import { GATE } from "../http/caller";
+import { shareRounds } from "../jobs/share-rounds";
 import { loadAction } from "./action-record";
 import { advanceAction, changeAction } from "./change-action";
 import { loadExecutionFacts } from "./load-execution-facts";
@@ -55,8 +56,7 @@ async function findAffected({ db }: Context, before: Directory | undefined, afte
  */
 export function createFollower(ctx: () => Context): () => Promise<void> {
   let followed: Directory | undefined;
-  let following: Promise<void> = Promise.resolve();
-  const follow = async (): Promise<void> => {
+  return shareRounds(async () => {
     const directory = await ctx().directory.fresh();
     if (directory === followed) return;
     for (const id of await findAffected(ctx(), followed, directory)) {
@@ -64,14 +64,5 @@ export function createFollower(ctx: () => Context): () => Promise<void> {
       await reconsider(ctx(), id);
     }
     followed = directory;
-  };
-  // A round that is under way may have begun before the caller's change, so callers share the one after it.
-  let next: Promise<void> | undefined;
-  return () =>
-    (next ??= following.then(() => {
-      next = undefined;
-      const round = follow();
-      following = round.catch(() => undefined);
-      return round;
-    }));
+  });
 }

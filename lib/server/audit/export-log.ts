@@ -51,7 +51,11 @@ function loadPage(ctx: Context, from: number, to: number): Promise<Row[]> {
 async function conceal(ctx: Context, rows: Row[]): Promise<void> {
   const directory = await ctx.directory.fresh();
   const proposals = rows.filter(({ envelope }) => envelope !== null);
-  const secrets = await loadSecrets(ctx, directory.policy, [...new Set(proposals.map(({ runId }) => runId))]);
+  const secrets = await loadSecrets(
+    ctx,
+    directory.policy,
+    proposals.map(({ runId }) => runId),
+  );
   const suspects = proposals
     .filter(({ runId }) => secrets.has(runId))
     .map((row) => Object.assign(row, { hasSecret: false }));

@@ -25,11 +25,9 @@ export async function loadLockedOut(ctx: Context, people: readonly Person[]): Pr
 
 /** People who cannot sign in, and for whom a request waits: their own, or one of a group in which nobody can. */
 export async function loadAskedInVain(ctx: Context, people: People): Promise<Person[]> {
-  const waiting = await query<{ label: string }>(
-    ctx.db,
-    sql`SELECT DISTINCT unnest("waitingOn") AS label FROM "Action" WHERE status IN ('pending', 'approved')`,
-  );
-  const audiences = waiting.map(({ label }): readonly Person[] => {
+  const labels = new Set<string>();
+  for (const { waitingOn } of await ctx.waitingActions.fresh()) for (const label of waitingOn) labels.add(label);
+  const audiences = [...labels].map((label): readonly Person[] => {
     const person = people.byId(label);
     return person ? [person] : people.approversOf(label.replace(/^group:/, ""));
   });

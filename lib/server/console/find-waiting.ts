@@ -1,12 +1,16 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { InboxQuery } from "@/lib/contract/console";
 import type { Person } from "@/lib/core/people";
+import { asksOf } from "@/lib/core/review/progress";
 import type { InboxChoices } from "@/lib/view/inbox";
 import { searchWords } from "@/lib/view/search-for";
 import type { Context } from "../context";
-import { empty, join, query, sql, type Sql } from "../db/query";
-import type { Directory } from "../directory";
-import { loadPage, waitingFor } from "./queues";
-import { storeSearchTexts } from "./search-text";
+import { loadToday } from "../people/load-today";
+import { PAGE_SIZE } from "./queues";
+import { searchAmong } from "./search-text";
+import type { WaitingAction } from "./waiting-actions";
+
+const CATCH_UP_MS = 2000;
 
 export interface Waiting {
   ids: string[];
@@ -17,65 +21,65 @@ export interface Waiting {
   choices: InboxChoices;
 }
 
-interface Group {
-  tool: string;
-  agentId: string;
-  count: number;
-  fitting: number;
-  /** Those that have no text to search yet. */
-  unsearched: string[] | null;
+type Place = Pick<WaitingAction, "id" | "createdAt" | "expiresAt">;
+
+const byId = (a: Place, b: Place): number => Number(a.id > b.id) - Number(a.id < b.id);
+const ORDERS = {
+  newest: (a: Place, b: Place) => b.createdAt - a.createdAt || byId(b, a),
+  expires: (a: Place, b: Place) => a.expiresAt - b.expiresAt || byId(a, b),
+};
+
+/** The actions that ask this person now. */
+export async function waitingFor(ctx: Context, person: Person): Promise<WaitingAction[]> {
+  // An inbox should show an admin's last change, and must not wait for one that bears on thousands of actions.
+  await Promise.race([
+    ctx.background.spawn("follow changes", ctx.followChanges),
+    sleep(CATCH_UP_MS, null, { ref: false }),
+  ]);
+  const [today, actions] = await Promise.all([loadToday(ctx), ctx.waitingActions.fresh()]);
+  return actions.filter(asksOf(person, today));
 }
 
-function conditionsOf({ agents }: Directory, { tool, agent, customer }: InboxQuery, words: readonly string[]): Sql {
-  const agentIds = [...agents.values()].filter(({ id, name }) => id === agent || name === agent).map(({ id }) => id);
-  const conditions = [
-    tool && sql`a.tool = ${tool}`,
-    agent && sql`a."agentId" = ANY(${agentIds}::text[])`,
-    customer && sql`${customer} = ANY(a.customers)`,
-    ...words.map((word) => sql`strpos(s.text, ${word}) > 0`),
-  ];
-  return join([sql`true`, ...conditions.filter((condition) => typeof condition === "object")], " AND ");
+function choicesOf(actions: readonly WaitingAction[], nameOf: (agentId: string) => string): InboxChoices {
+  const [tools, agents] = [new Map<string, number>(), new Map<string, number>()];
+  for (const { tool, agentId } of actions) {
+    tools.set(tool, (tools.get(tool) ?? 0) + 1);
+    agents.set(agentId, (agents.get(agentId) ?? 0) + 1);
+  }
+  const listed = (counts: Map<string, number>, labelOf: (value: string) => string): InboxChoices["tools"] =>
+    [...counts.keys()].sort().map((value) => ({ value, label: labelOf(value), count: counts.get(value) ?? 0 }));
+  return { tools: listed(tools, String), agents: listed(agents, nameOf) };
+}
+
+/** What follows the cursor's action, which need not wait any more. */
+async function loadRest(ctx: Context, actions: Place[], { sort = "newest", cursor }: InboxQuery): Promise<Place[]> {
+  const order = ORDERS[sort];
+  if (!cursor) return actions.sort(order);
+  const row = await ctx.db.action.findUnique({ where: { id: cursor }, select: { createdAt: true, expiresAt: true } });
+  const last = row && { id: cursor, createdAt: row.createdAt.getTime(), expiresAt: row.expiresAt.getTime() };
+  return last ? actions.filter((action) => order(last, action) < 0).sort(order) : [];
 }
 
 /** One page of what waits for a person, with exact counts. */
-export async function findWaiting(ctx: Context, viewer: Person, asked: InboxQuery, size?: number): Promise<Waiting> {
-  const queue = await waitingFor(ctx, viewer);
-  const directory = await ctx.directory.fresh();
-  const words = searchWords(asked.q ?? "");
-  const current = sql`s."actionId" = a.id AND s."policyVersion" = ${directory.policyVersion}`;
-  const from = sql`${queue.from} ${words.length ? sql`LEFT JOIN "SearchText" s ON ${current}` : empty}`;
-  const fits = conditionsOf(directory, asked, words);
-  const unsearched = words.length ? sql`array_agg(a.id) FILTER (WHERE s.text IS NULL)` : sql`NULL::text[]`;
-  const found = { from, where: sql`${queue.where} AND ${fits}` };
-
-  const load = (): Promise<[Group[], Pick<Waiting, "ids" | "next">]> =>
-    Promise.all([
-      query<Group>(
-        ctx.db,
-        sql`SELECT a.tool, a."agentId", count(*)::int AS count, count(*) FILTER (WHERE ${fits})::int AS fitting,
-          ${unsearched} AS unsearched FROM ${from} WHERE ${queue.where} GROUP BY 1, 2 ORDER BY 1, 2`,
-      ),
-      loadPage(ctx, [found], asked.cursor, { sort: asked.sort, size }),
-    ]);
-  let [groups, page] = await load();
-  const missing = groups.flatMap((group) => group.unsearched ?? []);
-  if (missing.length > 0) {
-    await storeSearchTexts(ctx, directory, missing);
-    [groups, page] = await load();
-  }
-
-  const choicesOf = (key: "tool" | "agentId", labelOf: (value: string) => string): InboxChoices["tools"] =>
-    [...new Set(groups.map((group) => group[key]))].map((value) => {
-      const count = groups.reduce((sum, group) => sum + (group[key] === value ? group.count : 0), 0);
-      return { value, label: labelOf(value), count };
-    });
+export async function findWaiting(ctx: Context, viewer: Person, asked: InboxQuery, size = PAGE_SIZE): Promise<Waiting> {
+  const { tool, agent, customer, q = "" } = asked;
+  const [all, directory] = await Promise.all([waitingFor(ctx, viewer), ctx.directory.fresh()]);
+  const nameOf = (agentId: string): string => directory.agents.get(agentId)?.name ?? agentId;
+  const filtered = all.filter(
+    (action) =>
+      (!tool || action.tool === tool) &&
+      (!agent || action.agentId === agent || nameOf(action.agentId) === agent) &&
+      (!customer || action.customers.includes(customer)),
+  );
+  const words = searchWords(q);
+  const found = words.length ? await searchAmong(ctx, directory, filtered, words) : filtered;
+  const rest = await loadRest(ctx, found, asked);
+  const ids = rest.slice(0, size).map(({ id }) => id);
   return {
-    ...page,
-    total: groups.reduce((sum, { fitting }) => sum + fitting, 0),
-    all: groups.reduce((sum, { count }) => sum + count, 0),
-    choices: {
-      tools: choicesOf("tool", String),
-      agents: choicesOf("agentId", (id) => directory.agents.get(id)?.name ?? id),
-    },
+    ids,
+    next: rest.length > size ? (ids.at(-1) ?? null) : null,
+    total: found.length,
+    all: all.length,
+    choices: choicesOf(all, nameOf),
   };
 }

@@ -7,10 +7,10 @@ import { summarise, type ViewFacts } from "@/lib/view/summarise";
 import type { CardView } from "@/lib/view/view";
 import type { Context } from "../context";
 import { loadCardProvenance } from "../provenance/load-provenance";
-import { findWaiting, type Waiting } from "./find-waiting";
+import { findWaiting, waitingFor, type Waiting } from "./find-waiting";
 import { loadViewContext, loadStale, loadViewFacts, type ViewContext } from "./load-view-facts";
 import { NO_PROVENANCE, presentCard } from "./present-card";
-import { loadCount, loadPage, PAGE_SIZE, reviewedBy, waitingFor } from "./queues";
+import { loadPage, PAGE_SIZE, reviewedBy } from "./queues";
 import { summariseWithBasis } from "./view-basis";
 
 export async function loadCards({ ctx, viewer }: ViewContext, all: ViewFacts[]): Promise<CardView[]> {
@@ -42,7 +42,7 @@ export async function loadCards({ ctx, viewer }: ViewContext, all: ViewFacts[]):
 async function findListed(ctx: Context, viewer: Person, asked: CardsQuery): Promise<Waiting> {
   const size = asked.view === "compact" ? 2 * PAGE_SIZE : PAGE_SIZE;
   if (asked.tab === "waiting") return findWaiting(ctx, viewer, asked, size);
-  const { count } = await loadCount(ctx, [await waitingFor(ctx, viewer)]);
+  const { length: count } = await waitingFor(ctx, viewer);
   const page = asked.tab === "none" ? { ids: [], next: null } : await loadPage(ctx, reviewedBy(viewer), asked.cursor);
   return { ...page, all: count, total: count, choices: { tools: [], agents: [] } };
 }

@@ -19,7 +19,10 @@ async function describe(ctx: Context, today: Policy, action: Maskable): Promise<
 /** The secret arguments of each run's actions, by the policy of their day and by today's. */
 export async function loadSecrets(ctx: Context, today: Policy, runIds: string[]): Promise<Map<string, string[]>> {
   const actions = await ctx.db.action.findMany({
-    where: { runId: { in: runIds }, OR: [{ hasSecret: true }, { tool: { in: toolsWithSecrets(today) } }] },
+    where: {
+      runId: { in: [...new Set(runIds)] },
+      OR: [{ hasSecret: true }, { tool: { in: toolsWithSecrets(today) } }],
+    },
     select: { runId: true, tool: true, policyVersion: true, envelope: true, hasSecret: true },
   });
   const secrets = new Map<string, string[]>();
@@ -38,7 +41,13 @@ export async function loadMaskings(
   const policies = new Map<number, Policy>();
   for (const { policyVersion } of actions) policies.set(policyVersion, await ctx.directory.policyAt(policyVersion));
   const any = actions.length > 0 && [policy, ...policies.values()].some((each) => toolsWithSecrets(each).length > 0);
-  const secrets = any ? await loadSecrets(ctx, policy, [...new Set(actions.map(({ runId }) => runId))]) : null;
+  const secrets = any
+    ? await loadSecrets(
+        ctx,
+        policy,
+        actions.map(({ runId }) => runId),
+      )
+    : null;
   return (action) => {
     const tool = policies.get(action.policyVersion)?.tools.get(action.tool);
     return deriveMasking({ action, tool, toolToday: policy.tools.get(action.tool) }, secrets?.get(action.runId));

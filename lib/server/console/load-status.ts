@@ -2,19 +2,17 @@ import type { Person } from "@/lib/core/people";
 import type { ConsoleStatus } from "@/lib/view/view";
 import type { Context } from "../context";
 import type { Directory } from "../directory";
-import { loadCount, unknownTo, waitingFor } from "./queues";
+import { waitingFor } from "./find-waiting";
+import { loadCount, unknownTo } from "./queues";
 
 export async function loadStatus(
   ctx: Context,
   { policy, pauses, agents }: Directory,
   viewer: Person,
 ): Promise<ConsoleStatus> {
-  const [waiting, attention] = await Promise.all([
-    loadCount(ctx, [await waitingFor(ctx, viewer)]),
-    loadCount(ctx, unknownTo(viewer)),
-  ]);
+  const [waiting, attention] = await Promise.all([waitingFor(ctx, viewer), loadCount(ctx, unknownTo(viewer))]);
   return {
-    waiting,
+    waiting: { count: waiting.length, more: false },
     attention,
     paused: {
       all: pauses.all,

@@ -38,7 +38,7 @@ const approve = async (email: string, action: object) => {
 const claim = async (action: object) => (await gate.execute(action)).body.code ?? "claimed";
 const stored = async ({ id }: any) => (await gate.ctx.db.action.findUniqueOrThrow({ where: { id } })) as Action;
 
-/** Whose inboxes hold an action. The query must agree with the rule in lib/core for everyone. */
+/** Whose inboxes hold an action. What the node remembers must agree with the stored row for everyone. */
 async function asked(action: any) {
   const found = [];
   for (const email of [SAM, ANA, BEN, CY, FAY, KIM, MAX]) {

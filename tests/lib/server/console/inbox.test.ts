@@ -73,3 +73,18 @@ test("a search finds no secret, also not one that a later call has made of an ea
   await gate.propose(run, "refund", { pin: "zebra77" });
   expect(await totalOf({ q: "zebra" })).toBe(0);
 });
+
+test("a text that is too long to keep in memory is searched to its end, each time", async () => {
+  await gate.propose(run, "refund", { name: "Ode", note: `${"long ".repeat(400)}quokka` });
+  const totals = [];
+  for (const q of ["quokka", "quokka ode", "quokka lee"]) totals.push(await totalOf({ q }));
+  expect(totals).toEqual([1, 1, 0]);
+});
+
+test("the next page follows an action that has left the inbox since", async () => {
+  const first = await list("sort=expires");
+  const second = await list(`sort=expires&cursor=${first.next}`);
+  await gate.reject(MIA, first.actions.at(-1));
+  expect((await list(`sort=expires&cursor=${first.next}`)).actions).toEqual(second.actions);
+  expect((await list("cursor=act_none")).actions).toEqual([]);
+});

@@ -36,6 +36,11 @@ export function stepsToMove(theirs: readonly Step[], ours: readonly Step[]): Omi
     .map(({ tool, args, from, times, used }) => ({ tool, args, from, times: times - used }));
 }
 
+/** An action that a person replaces gives back its use of a step, which their version may then take. */
+export function stepsWithout(steps: readonly Step[], usedIndex: number | null): Step[] {
+  return steps.map((step) => (step.index === usedIndex ? { ...step, used: step.used - 1 } : step));
+}
+
 /** Why an argument that a step leaves open may not take this value, or null when it may. */
 function checkOpenArgument(facts: CoverFacts, name: string, value: Json): string | null {
   if (isFromPolicy(facts, name, value)) return null;

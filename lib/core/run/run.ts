@@ -103,6 +103,11 @@ export function asWithheld(arrival: Arrival): Arrival {
   return { ...arrival, trusted: false };
 }
 
+/** A service's error names no owner, so it is withheld; but it is nobody's data, and the model never saw it. */
+export function isMereError(result: { withheld: boolean; by: "receipt" | "connector"; outcome: string }): boolean {
+  return result.withheld && result.by === "connector" && result.outcome !== "succeeded";
+}
+
 /** Refused material taints the run, and gives it none of its customers. */
 export function asRefused(arrival: Arrival): Arrival {
   return { ...arrival, customers: [], trusted: false };

@@ -71,11 +71,10 @@ export async function loadAction(
       sql`to_json(r) AS run, ${columns} ${withEvidence ? sql`, ${EVIDENCE}` : empty}
        FROM (SELECT) one LEFT JOIN "Action" a ON a.id = ${id} LEFT JOIN "Run" r ON r.id = a."runId"`,
     );
-  // Each table that a statement names costs time even when it is not read, and few open actions have rows in those two.
+  // Each table that a statement names costs time even when it is not read, and few open actions have comments or a result.
   let row = await read(sql`${REVIEWED}, '[]'::json AS comments, NULL AS result`);
   if (row.action && (row.action.commentCount > 0 || row.action.resultId !== null)) row = await read(RECORD);
-  if (row.action) withDates(revive(row).run);
-  return row;
+  return row.action ? revive({ ...row, run: withDates(row.run) }) : row;
 }
 
 /** Every action of a run, in order. */

@@ -9,7 +9,7 @@ import type { Tool } from "@/lib/core/policy/policy";
 import { notFound, ok, refuse, type Result } from "@/lib/core/result";
 import { keepFacts } from "@/lib/core/run/facts";
 import { recordedName, requesterOf } from "@/lib/core/run/requester";
-import { admit, asWithheld, deriveArrival, nextPosition, scopeToday } from "@/lib/core/run/run";
+import { admit, asWithheld, deriveArrival, isMereError, nextPosition, scopeToday } from "@/lib/core/run/run";
 import type { Receipt } from "../connectors/connectors";
 import type { Context } from "../context";
 import { refusing, type Verdict } from "../db/transact";
@@ -75,9 +75,7 @@ async function finish(
   const withheld = read !== null && read.visible === null;
 
   const arrival = deriveArrival(directory.policy, run, { source, customers: read?.customers ?? [] });
-  // A service's error names no owner, so it is withheld; but it is nobody's data, and the model never saw it.
-  const mereError = withheld && from.by === "connector" && outcome !== "succeeded";
-  const kept = mereError ? null : (read?.withheld ?? null);
+  const kept = isMereError({ withheld, by: from.by, outcome }) ? null : (read?.withheld ?? null);
   const admitted = admit(directory.policy, run, kept ? asWithheld(arrival) : arrival);
   const { run: after, sets } = tool && read ? keepFacts(admitted, tool, args, read.facts) : { run: admitted, sets: [] };
   const entry = { ...from, run: after, position: nextPosition(run), now, user: recordedName(user), scope, arrival };

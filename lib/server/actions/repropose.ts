@@ -1,4 +1,5 @@
 import { groundsOf, type Call } from "@/lib/core/action/action";
+import { stepsWithout } from "@/lib/core/cover/plan";
 import type { Digest } from "@/lib/core/digest";
 import { notFound, refuse } from "@/lib/core/result";
 import type { Need } from "@/lib/core/review/needs";
@@ -38,8 +39,7 @@ export async function repropose(
   const [user, agent] = [requesterOf(directory.people, run), directory.agents.get(action.agentId)];
   if (!user || !agent) return { kind: "refused", refusal: notFound("action") };
   const state = await loadProposal(ctx, directory.policy, { runId: run.id, call: input.call, replacing: action.id });
-  const handedOn = groundsOf(action).step;
-  const steps = state.steps.map((step) => (step.index === handedOn ? { ...step, used: step.used - 1 } : step));
+  const steps = stepsWithout(state.steps, groundsOf(action).step);
 
   const proposal = { id: newId("act"), keyDigest, attempt: null, note: null, onApproval, originId: action.id };
   const gated = { ...agent, mode: "enforce" as const };

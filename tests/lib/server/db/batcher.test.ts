@@ -30,6 +30,12 @@ describe.for(hasPostgres ? ["PostgreSQL", "embedded"] : ["embedded"])("statement
     expect(await stored()).toEqual([names[1], names[2], names[0]]);
   });
 
+  test("go ten at a time, and the rest without waiting for more", async () => {
+    const answers = await Promise.all(Array.from({ length: 23 }, (_, i) => insert(`note ${i}`)));
+    const shares = [...new Set(answers.map(({ tx }) => tx))].map((id) => answers.filter(({ tx }) => tx === id).length);
+    expect([shares, (await stored()).length]).toEqual([[10, 10, 3], 23]);
+  });
+
   test("one that is refused fails alone, and the others are stored once", async () => {
     const results = await Promise.allSettled(["before", "bad", "after"].map((name) => insert(name)));
     expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);

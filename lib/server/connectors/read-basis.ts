@@ -22,11 +22,8 @@ type Answer = Extract<Exchange, { kind: "answered" }>;
 
 function answerOf(source: BasisSource, exchange: Exchange): Result<Answer> {
   if (exchange.kind !== "answered") return basisUnavailable(source, exchange.cause);
-  const { status, link } = exchange;
+  const { status } = exchange;
   if (status < 200 || status >= 300) return basisUnavailable(source, describeStatus(status));
-  if (status === 206 && !source.next && !/next/i.test(link)) {
-    return basisUnavailable(source, "The service sent only a part of it (HTTP 206), and no link to the rest.");
-  }
   return ok(exchange);
 }
 
@@ -86,6 +83,9 @@ export async function readHttpBasis(
     const linked = findNext(source, page.value.link);
     if (!linked.ok) return linked;
     let next = linked.value;
+    if (page.value.status === 206 && !next && !source.next) {
+      return basisUnavailable(source, "The service sent only a part of it (HTTP 206), and no link to the rest.");
+    }
     if (next || source.next) {
       const read = flatten(await workers.run("readPage", [body, terms, rows], { actor, size: bytes }));
       if (!read.ok) return read;

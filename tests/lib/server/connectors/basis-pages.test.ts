@@ -74,6 +74,7 @@ test.each<[string, Handler, object, RegExp]>([
   ["pages in a circle", () => first(NEXT), {}, /already read/],
   ["a link that cannot be read", () => first("?page=1; rel=next"), {}, /Link header is malformed/],
   ["a part with no link", () => ({ status: 206, json: { items: PAGES[0] } }), {}, /only a part/],
+  ["a part with another link", () => ({ ...first('</nextcloud>; rel="first"'), status: 206 }), {}, /only a part/],
   ["a misspelt cursor", () => first(""), { next: "response.cursr", cursor: "after" }, /basis.next could not/],
   [
     "a later page with no owner",

@@ -62,7 +62,7 @@ export async function createContext(
     workers,
     followChanges: createFollower(() => ctx),
     waiters: new Waiters(pool),
-    waitingActions: new WaitingActions({ db, pool }),
+    waitingActions: new WaitingActions(pool),
     slack: await createSlackApp(options.env),
     background,
     jobs: new Jobs({ db, pool, background, log, ownSchema }),

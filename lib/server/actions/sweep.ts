@@ -1,6 +1,6 @@
 import { ok } from "@/lib/core/result";
 import type { Context } from "../context";
-import { query, raw, sql } from "../db/query";
+import { PLANNED_ANEW, query, raw, sql } from "../db/query";
 import { GATE } from "../http/caller";
 import { changeAction } from "./change-action";
 
@@ -15,7 +15,7 @@ export async function sweepOverdue(ctx: Context): Promise<void> {
       AND coalesce(status IN ('allowed', 'pending', 'approved', 'executing'), false) ORDER BY "dueAt" LIMIT ${limit})
     UNION ALL (SELECT id FROM "Action" WHERE "escalatesAt" <= (SELECT clock_timestamp()) ORDER BY "escalatesAt" LIMIT ${limit})`;
   for (let found = BATCH; found >= BATCH && !ctx.background.signal.aborted;) {
-    const overdue = await query<{ id: string }>(ctx.db, statement);
+    const overdue = await query<{ id: string }>(ctx.pool, statement, PLANNED_ANEW);
     for (const { id } of overdue) await changeAction(ctx, GATE, { id }, () => ({ answer: ok(null) }));
     found = overdue.length;
   }

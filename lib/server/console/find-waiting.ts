@@ -47,7 +47,9 @@ function choicesOf(actions: readonly WaitingAction[], nameOf: (agentId: string) 
     agents.set(agentId, (agents.get(agentId) ?? 0) + 1);
   }
   const listed = (counts: Map<string, number>, labelOf: (value: string) => string): InboxChoices["tools"] =>
-    [...counts.keys()].sort().map((value) => ({ value, label: labelOf(value), count: counts.get(value) ?? 0 }));
+    [...counts]
+      .map(([value, count]) => ({ value, label: labelOf(value), count }))
+      .sort((a, b) => a.label.localeCompare(b.label, "en"));
   return { tools: listed(tools, String), agents: listed(agents, nameOf) };
 }
 

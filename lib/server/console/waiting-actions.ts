@@ -2,8 +2,7 @@ import type { Pool } from "pg";
 import type { Action } from "@/lib/core/action/action";
 import type { Asking } from "@/lib/core/review/progress";
 import { RUN_STATUS } from "../actions/action-record";
-import type { PrismaClient } from "../db/generated/client";
-import { join, query, queryOne, raw, sql } from "../db/query";
+import { join, PLANNED_ANEW, query, queryOne, raw, sql } from "../db/query";
 import { shareRounds } from "../jobs/share-rounds";
 
 /** Times are milliseconds, since thousands of dates are slow to compare. */
@@ -56,7 +55,7 @@ export class WaitingActions {
     if (performance.now() - this.readAllAt > READ_ALL_EVERY_MS || !(await this.readChanges())) await this.readAll();
   });
 
-  constructor(private readonly parts: { db: PrismaClient; pool: Pool }) {}
+  constructor(private readonly pool: Pool) {}
 
   /** With every change that had committed before the call, on any node. */
   async fresh(): Promise<readonly WaitingAction[]> {
@@ -76,13 +75,14 @@ export class WaitingActions {
   }
 
   private async readAll(): Promise<void> {
-    const { pool } = this.parts;
+    const { pool } = this;
     // The log's size comes first, so that whatever changes meanwhile is read again.
     const { sealed } = await queryOne<{ sealed: number }>(pool, sql`SELECT ${SEALED} AS sealed`);
-    // Through the pool, rows are parsed as they arrive, so that thousands of them hold up nobody.
+    // Rows are parsed as they arrive, so that thousands of them hold up nobody.
     const rows = await query<{ action: WaitingAction }>(
       pool,
       sql`SELECT to_json(a) AS action FROM (SELECT ${COLUMNS} FROM "Action" WHERE status ${WAITS} ORDER BY "Action"."createdAt") a`,
+      PLANNED_ANEW,
     );
     this.replace(
       [...this.byRun.keys()],
@@ -96,12 +96,13 @@ export class WaitingActions {
     // `OFFSET 0` keeps it a lookup for each run, where the planner would expect so many that it scans the table.
     const ofRun = sql`SELECT ${COLUMNS} FROM "Action" WHERE "runId" = run AND ${RUN_STATUS} ${WAITS} OFFSET 0`;
     const { sealed, runIds, waiting } = await queryOne<Changes>(
-      this.parts.db,
+      this.pool,
       sql`WITH changed AS (
         (SELECT "runId" FROM "Event" WHERE index IS NULL ORDER BY index LIMIT ${MOST_EVENTS}) UNION ALL
         (SELECT "runId" FROM "Event" WHERE index >= ${this.sealed} AND index < ${this.sealed + MOST_EVENTS}))
       SELECT ${SEALED} AS sealed, to_json(ARRAY(SELECT "runId" FROM changed)) AS "runIds",
         to_json(ARRAY(SELECT a FROM (SELECT DISTINCT "runId" AS run FROM changed) runs, LATERAL (${ofRun}) a)) AS waiting`,
+      PLANNED_ANEW,
     );
     if (runIds.length >= MOST_EVENTS || sealed < this.sealed) return false;
     this.replace(runIds, waiting);

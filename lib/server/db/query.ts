@@ -11,20 +11,28 @@ export const NULL = raw("NULL");
 /** A database that has gone silent must not hold a request for ever. */
 export const QUERY_TIMEOUT_MS = 30_000;
 
+/** For a statement whose best plan changes as the tables grow. */
+export const PLANNED_ANEW = { prepared: false };
+
 /**
  * Runs SQL that Prisma's models cannot express, and gives its rows. Pass `ctx.db` or a transaction. Pass `ctx.pool` only
- * for what runs all the time: each connection then plans it once, so its text must come from a small, fixed set.
+ * for what runs all the time: it then has a time limit, and each connection plans it once, so its text must come from a
+ * small, fixed set.
  */
-export async function query<Row extends object>(on: Prisma.TransactionClient | Pool, statement: Sql): Promise<Row[]> {
+export async function query<Row extends object>(
+  on: Prisma.TransactionClient | Pool,
+  statement: Sql,
+  { prepared = true } = {},
+): Promise<Row[]> {
   if ("$queryRaw" in on) return on.$queryRaw<Row[]>(statement);
   const { text, values } = statement;
-  const prepared = { name: nameOf(on, text), text, values, query_timeout: QUERY_TIMEOUT_MS };
-  return (await on.query<Row>(prepared)).rows;
+  const config = { name: prepared ? nameOf(on, text) : "", text, values, query_timeout: QUERY_TIMEOUT_MS };
+  return (await on.query<Row>(config)).rows;
 }
 
 /** The same, for a statement that always gives one row. */
-export async function queryOne<Row extends object>(on: Prisma.TransactionClient | Pool, statement: Sql): Promise<Row> {
-  const [row] = await query<Row>(on, statement);
+export async function queryOne<Row extends object>(...args: Parameters<typeof query>): Promise<Row> {
+  const [row] = await query<Row>(...args);
   if (!row) throw new Error("A statement that should give one row gave none.");
   return row;
 }

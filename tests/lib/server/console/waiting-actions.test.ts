@@ -21,7 +21,7 @@ const propose = async () => gate.propose(await gate.taintedRun({ user: MIA }), "
 
 /** The list of another node, which has made none of the commits. */
 async function startList() {
-  const list = new WaitingActions(gate.ctx);
+  const list = new WaitingActions(gate.ctx.pool);
   await list.fresh();
   return async (...actions: { id: string }[]) => {
     const ids = (await list.fresh()).map(({ id }) => id);

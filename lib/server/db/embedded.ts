@@ -27,7 +27,7 @@ interface EmscriptenModule {
 
 const isFull = (error: unknown): boolean => /^(ENOSPC|EDQUOT)$/.test((error as NodeJS.ErrnoException).code ?? "");
 
-/** PGlite's file system ignores `fsync`, and tells nobody of a full disk. This one does both, through internals that tests guard. */
+/** PGlite's file system ignores `fsync`, and tells nobody of a full disk. This one syncs and tells, through internals that tests guard. */
 class DurableFS extends NodeFS {
   constructor(
     folder: string,

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Notice } from "@/components/ui/notice";
 import { UntrustedText } from "@/components/ui/untrusted-text";
-import type { Status } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 import type { Summary } from "@/lib/view/view";
 
 const WHAT_HAPPENED: Record<Status, string | [sending: string, otherwise: string]> = {

@@ -1,7 +1,7 @@
 "use client";
 
 import { useEffect, useRef, type ReactNode } from "react";
-import type { Status } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 
 /** The space that a dialog keeps above and below itself. */
 const DIALOG_MARGIN_PX = 36;

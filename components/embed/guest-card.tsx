@@ -9,7 +9,7 @@ import { Arguments } from "@/components/action/value";
 import { Facts } from "@/components/ui/facts";
 import { Notice } from "@/components/ui/notice";
 import { StatusLabel } from "@/components/ui/status-label";
-import type { Status } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 import { NO_POWERS } from "@/lib/view/no-powers";
 import type { GuestCardView } from "@/lib/view/view";
 import { Frame } from "./frame";

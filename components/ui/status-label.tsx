@@ -15,7 +15,7 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Status } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 import { Badge, type Tone } from "./badge";
 
 export const STATUS_LOOKS: Record<Status, { word: string; icon: LucideIcon; tone?: Tone }> = {

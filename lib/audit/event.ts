@@ -1,4 +1,5 @@
-import type { CoveredBy, Outcome, Seat, Status } from "@/lib/core/action/action";
+import type { CoveredBy, Seat } from "@/lib/core/action/action";
+import type { Outcome, Status } from "@/lib/core/action/status";
 import type { Json, JsonObject } from "@/lib/core/json";
 import type { Need } from "@/lib/core/review/needs";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { STATUSES } from "@/lib/core/action/action";
+import { STATUSES } from "@/lib/core/action/status";
 import { RUN_KINDS } from "@/lib/core/run/requester";
 import { DAY_MS } from "./periods";
 import { Was } from "./edit";

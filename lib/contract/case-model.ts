@@ -1,4 +1,5 @@
-import type { Basis, Outcome } from "@/lib/core/action/action";
+import type { Basis } from "@/lib/core/action/action";
+import type { Outcome } from "@/lib/core/action/status";
 import type { Lookup } from "@/lib/core/cover/plan";
 import type { Json, JsonObject } from "@/lib/core/json";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { OUTCOMES } from "../core/action/action";
+import { OUTCOMES } from "../core/action/status";
 import type { Json, JsonObject } from "../core/json";
 import { ROLES } from "../core/people";
 import { duration } from "./policy-file";

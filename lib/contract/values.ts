@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { OUTCOMES, STATUSES } from "@/lib/core/action/action";
+import { OUTCOMES, STATUSES } from "@/lib/core/action/status";
 import { isJsonObject, type Json, type JsonObject } from "@/lib/core/json";
 import { RUN_KINDS } from "@/lib/core/run/requester";
 import type { JsonText } from "@/lib/core/json-text";

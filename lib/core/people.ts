@@ -50,6 +50,11 @@ export function hasRole(person: Pick<Person, "active" | "roles">, ...roles: Role
   return person.active && roles.some((role) => person.roles.includes(role));
 }
 
+/** A key of one's own proposes calls, which an auditor does not. */
+export function mayMakeKey(person: Pick<Person, "active" | "roles">): boolean {
+  return hasRole(person, "staff", "approver", "admin");
+}
+
 /** Every address under which a record can name a person, today's first. */
 export function addressesOf(person: Pick<Person, "email" | "formerEmails">): string[] {
   return [person.email, ...(person.formerEmails ?? [])];

@@ -2,7 +2,7 @@ import { CountersignError } from "./errors.js";
 import type { GuardedReply } from "./wire.js";
 
 /** The gate's longest confidential passage (six words of 32), so that one is whole before its start is shown. */
-const LETTERS_HELD_BACK = 192;
+export const LETTERS_HELD_BACK = 192;
 const SMALLEST_STEP = 48;
 const MARKUP = /[[\]<`|]/;
 /** `[label]` may yet become a link or an image through a definition anywhere below, and a comment may close there. */

@@ -1,4 +1,5 @@
-import { escalationsOf, isOpen, seatsOf, type Action, type Review, type Status } from "@/lib/core/action/action";
+import { escalationsOf, seatsOf, type Action, type Review } from "@/lib/core/action/action";
+import { isOpen, type Status } from "@/lib/core/action/status";
 import type { People, Person } from "@/lib/core/people";
 import { approvalsOf, type ActionSubject } from "@/lib/core/review/check-review";
 import { candidatesFor, groupOf, isAway, standInFor, type Need } from "@/lib/core/review/needs";

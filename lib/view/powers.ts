@@ -1,4 +1,4 @@
-import { isOpen } from "@/lib/core/action/action";
+import { isOpen } from "@/lib/core/action/status";
 import { checkAskAgain, checkEdit } from "@/lib/core/review/check-edit";
 import { approvalFrom, approvalsOf, mayObject, needsPasskey } from "@/lib/core/review/check-review";
 import { takesApprovals, type ReviewFacts } from "@/lib/core/review/check-review";

@@ -1,4 +1,5 @@
-import type { CoveredBy, Status } from "@/lib/core/action/action";
+import type { CoveredBy } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 import type { RunKind } from "@/lib/core/run/requester";
 import type { LinkView } from "./context-links";
 import type { MaterialSummary } from "./provenance";

@@ -1,4 +1,5 @@
-import type { Basis, Envelope, Reason, Shown, Status } from "@/lib/core/action/action";
+import type { Basis, Envelope, Reason, Shown } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 import type { JsonObject } from "@/lib/core/json";
 import type { Effect, Limit } from "@/lib/core/policy/policy";
 import type { RunKind } from "@/lib/core/run/requester";

@@ -1,4 +1,5 @@
-import { isOpen, type Basis } from "@/lib/core/action/action";
+import type { Basis } from "@/lib/core/action/action";
+import { isOpen } from "@/lib/core/action/status";
 import { isJsonObject, stringsIn, type Json, type JsonObject } from "@/lib/core/json";
 import { diffedPaths } from "./diff/find-diffs";
 import { pathOf, type FieldNote } from "./field-notes";

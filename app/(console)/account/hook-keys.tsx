@@ -6,14 +6,14 @@ import { NewKeyForm } from "@/components/mcp/new-key-form";
 import { Card } from "@/components/ui/card";
 import { Time } from "@/components/ui/time";
 import { UntrustedText } from "@/components/ui/untrusted-text";
-import { hasRole } from "@/lib/core/people";
+import { mayMakeKey } from "@/lib/core/people";
 import { loadOwnKeys } from "@/lib/server/mcp/list-own-keys";
 
 /** The card where people make and revoke the keys of their coding agents' hooks. */
 export async function HookKeys(): Promise<ReactNode> {
   const { ctx, person } = await requireViewer();
   const keys = await loadOwnKeys(ctx, person, "hook");
-  const mayMake = hasRole(person, "staff", "approver", "admin");
+  const mayMake = mayMakeKey(person);
   if (!mayMake && keys.length === 0) return null;
   return (
     <Card

@@ -7,7 +7,7 @@ import { SignInHint } from "@/components/mcp/sign-in-hint";
 import { Card } from "@/components/ui/card";
 import { Time } from "@/components/ui/time";
 import { UntrustedText } from "@/components/ui/untrusted-text";
-import { hasRole } from "@/lib/core/people";
+import { mayMakeKey } from "@/lib/core/people";
 import { loadOwnKeys } from "@/lib/server/mcp/list-own-keys";
 import { checkOffered, resourceOf } from "@/lib/server/oauth/addresses";
 
@@ -15,7 +15,7 @@ import { checkOffered, resourceOf } from "@/lib/server/oauth/addresses";
 export async function OwnKeys(): Promise<ReactNode> {
   const { ctx, directory, person } = await requireViewer();
   const keys = await loadOwnKeys(ctx, person);
-  const mayMake = hasRole(person, "staff", "approver", "admin");
+  const mayMake = mayMakeKey(person);
   if (!mayMake && keys.length === 0) return null;
   const hasTools = [...directory.policy.tools.values()].some(({ run }) => run);
   return (

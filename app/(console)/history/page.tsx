@@ -16,7 +16,7 @@ import { PageHeader } from "@/components/ui/page-header";
 import { RefreshWhileOpen } from "@/components/ui/refresh-while-open";
 import { STATUS_LOOKS, StatusLabel } from "@/components/ui/status-label";
 import { Time } from "@/components/ui/time";
-import { STATUSES } from "@/lib/core/action/action";
+import { STATUSES } from "@/lib/core/action/status";
 import { loadViewContext, loadViewFacts } from "@/lib/server/console/load-view-facts";
 import { historyOf, loadPage } from "@/lib/server/console/queues";
 import { summarise } from "@/lib/view/summarise";

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Outcome } from "@/lib/core/action/action";
+import type { Outcome } from "@/lib/core/action/status";
 import type { Json, JsonObject } from "@/lib/core/json";
 import { readCodexExitCode } from "./codex-transcript";
 import { objectIn, textIn } from "./event";

@@ -5,22 +5,7 @@ import type { Charge } from "../limit/charge";
 import type { Effect } from "../policy/policy";
 import type { Need } from "../review/needs";
 import type { RunKind } from "../run/requester";
-
-export const OPEN_STATUSES = ["allowed", "pending", "approved"] as const;
-export const OUTCOMES = ["succeeded", "failed", "unknown"] as const;
-export const STATUSES = [
-  "denied",
-  ...OPEN_STATUSES,
-  "executing",
-  ...OUTCOMES,
-  "rejected",
-  "expired",
-  "cancelled",
-  "superseded",
-  "voided",
-] as const;
-export type Status = (typeof STATUSES)[number];
-export type Outcome = (typeof OUTCOMES)[number];
+import type { Status } from "./status";
 
 export interface Reason {
   code: string;
@@ -201,15 +186,6 @@ export interface Review {
   assertion: string | null;
   at: Date;
   seal: string;
-}
-
-export function isOpen(status: Status): boolean {
-  return (OPEN_STATUSES as readonly Status[]).includes(status);
-}
-
-/** Neither open nor running. A late receipt or a finding can still settle an unknown outcome. */
-export function isOver(status: Status): boolean {
-  return !isOpen(status) && status !== "executing";
 }
 
 export function callDigestOf({ tool, args }: Call): Digest {

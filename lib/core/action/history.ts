@@ -1,5 +1,6 @@
 import { usesLimits } from "../limit/limits";
-import { isOpen, type Action } from "./action";
+import type { Action } from "./action";
+import { isOpen } from "./status";
 
 /** Another action of the same run, with the same tool and arguments. */
 export type EqualCall = Pick<Action, "id" | "status" | "claimAttempt" | "claimedAt" | "dueAt" | "finishedAt">;

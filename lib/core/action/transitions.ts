@@ -1,5 +1,6 @@
 import { canonical } from "../json";
-import { isOpen, type Action, type Outcome, type Reason, type Seat, type Status } from "./action";
+import type { Action, Reason, Seat } from "./action";
+import { isOpen, type Outcome, type Status } from "./status";
 
 export type Ending = "rejected" | "expired" | "cancelled" | "superseded" | "voided";
 

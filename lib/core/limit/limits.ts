@@ -1,5 +1,6 @@
 import Big from "big.js";
-import { isOpen, type Action, type Reason } from "../action/action";
+import type { Action, Reason } from "../action/action";
+import { isOpen } from "../action/status";
 import { digestOf } from "../digest";
 import type { JsonObject } from "../json";
 import { valuesAt } from "../policy/fields";

@@ -1,4 +1,5 @@
-import { groundsOf, type Action, type Status } from "../action/action";
+import { groundsOf, type Action } from "../action/action";
+import type { Status } from "../action/status";
 import { isIntact } from "../action/seal";
 import { refuse, type Refusal } from "../result";
 import { checkReviewable, checkReviewer, TAMPERED, type ReviewFacts } from "./check-review";

@@ -1,4 +1,5 @@
-import { envelopeOf, escalationsOf, isOpen, type Action, type Reason, type Review } from "../action/action";
+import { envelopeOf, escalationsOf, type Action, type Reason, type Review } from "../action/action";
+import { isOpen } from "../action/status";
 import { isIntact, type Sealer } from "../action/seal";
 import { ended } from "../action/transitions";
 import { hasRole, type People, type Person } from "../people";

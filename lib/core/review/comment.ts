@@ -1,4 +1,5 @@
-import { isOpen, type Action } from "../action/action";
+import type { Action } from "../action/action";
+import { isOpen } from "../action/status";
 import { notFound, refuse, type Refusal } from "../result";
 import { mayObject, maySee, type ReviewFacts } from "./check-review";
 

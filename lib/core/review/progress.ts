@@ -1,6 +1,6 @@
 import { escalationsOf, type Action, type Escalation, type Reason } from "../action/action";
 import { canonical } from "../json";
-import { hasRole, type Person } from "../people";
+import { hasRole, type People, type Person } from "../people";
 import { inScope } from "../scope";
 import { candidatesFor, couldFill, groupOf, groupsFor, isAway, standInFor, standsInFor, takesStandIns } from "./needs";
 import { waysToAct, type Need, type Subject, type Today } from "./needs";
@@ -68,6 +68,13 @@ export function audienceOf(subject: Subject, needs: readonly Need[]): string[] {
     return [...groups.map(memberLabel), ...(takesStandIns(need) ? groups.map(standInLabel) : [])];
   });
   return [...new Set(labels)];
+}
+
+/** Whom a label asks in person. */
+export function peopleUnder(people: People, label: string): readonly Person[] {
+  const person = people.byId(label);
+  if (person) return [person];
+  return label.startsWith(memberLabel("")) ? people.approversOf(label.slice(memberLabel("").length)) : [];
 }
 
 /** One way into a person's inbox: an action has one of the labels, and each of the people has all its customers. */

@@ -1,5 +1,5 @@
 import type { WireAction } from "@/lib/contract/values";
-import { isOpen, OPEN_STATUSES } from "@/lib/core/action/action";
+import { isOpen, OPEN_STATUSES } from "@/lib/core/action/status";
 import { ended } from "@/lib/core/action/transitions";
 import { ok, refuse, type Result } from "@/lib/core/result";
 import type { Context } from "../context";

@@ -1,13 +1,6 @@
 import { SYSTEM, type ActionEvents, type AuditEvent } from "@/lib/audit/event";
-import {
-  envelopeOf,
-  escalationsOf,
-  groundsOf,
-  isOpen,
-  isOver,
-  type Action,
-  type Reason,
-} from "@/lib/core/action/action";
+import { envelopeOf, escalationsOf, groundsOf, type Action, type Reason } from "@/lib/core/action/action";
+import { isOpen, isOver } from "@/lib/core/action/status";
 import { isIntact, reseal } from "@/lib/core/action/seal";
 import { deriveLapse } from "@/lib/core/action/transitions";
 import { digestOf } from "@/lib/core/digest";

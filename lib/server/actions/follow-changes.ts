@@ -1,4 +1,5 @@
-import { isOpen, OPEN_STATUSES, type Reason } from "@/lib/core/action/action";
+import type { Reason } from "@/lib/core/action/action";
+import { isOpen, OPEN_STATUSES } from "@/lib/core/action/status";
 import { findObstacle } from "@/lib/core/action/check-execution";
 import { sameJson } from "@/lib/core/json";
 import { ok } from "@/lib/core/result";

@@ -1,5 +1,6 @@
 import type { WireAction } from "@/lib/contract/values";
-import { envelopeOf, groundsOf, OUTCOMES, type Action, type Review } from "@/lib/core/action/action";
+import { envelopeOf, groundsOf, type Action, type Review } from "@/lib/core/action/action";
+import { OUTCOMES } from "@/lib/core/action/status";
 import { maskEdit, type MaskedEdit } from "@/lib/core/action/mask-edit";
 import { messageForGuest } from "@/lib/core/action/transitions";
 import { JsonText } from "@/lib/core/json-text";

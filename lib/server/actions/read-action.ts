@@ -1,5 +1,5 @@
 import type { WireAction } from "@/lib/contract/values";
-import type { Status } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 import { ok, type Result } from "@/lib/core/result";
 import type { Context } from "../context";
 import type { Caller } from "../http/caller";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Outcome } from "@/lib/core/action/action";
+import type { Outcome } from "@/lib/core/action/status";
 import { causeIn } from "@/lib/core/action/cause";
 import { digestOf, type Digest } from "@/lib/core/digest";
 import { canonical, type Json, type JsonObject } from "@/lib/core/json";

@@ -1,5 +1,6 @@
 import { DAY_MS } from "@/lib/contract/periods";
-import { isOpen, storedCharge, type Action } from "@/lib/core/action/action";
+import { storedCharge, type Action } from "@/lib/core/action/action";
+import { isOpen } from "@/lib/core/action/status";
 import { digestOf } from "@/lib/core/digest";
 import { countsToward, isPlain, subtotalsOf, totalOf, type Subtotal } from "@/lib/core/limit/charge";
 import type { Counter, Usage } from "@/lib/core/limit/limits";

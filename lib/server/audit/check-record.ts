@@ -1,5 +1,6 @@
 import { ERASED, type LoggedEvent } from "@/lib/audit/ledger";
-import { isOver, type Review, type Status } from "@/lib/core/action/action";
+import type { Review } from "@/lib/core/action/action";
+import { isOver, type Status } from "@/lib/core/action/status";
 import { isUnaltered, type Sealer } from "@/lib/core/action/seal";
 import { digestOf } from "@/lib/core/digest";
 import type { Comment } from "@/lib/core/review/comment";

@@ -1,6 +1,6 @@
 import type { AuditEvent } from "@/lib/audit/event";
 import { ERASED } from "@/lib/audit/ledger";
-import { OPEN_STATUSES } from "@/lib/core/action/action";
+import { OPEN_STATUSES } from "@/lib/core/action/status";
 import type { Erased } from "@/lib/view/describe-erasure";
 import type { Context } from "../context";
 import { appendEvents, type Tx } from "../db/events";

@@ -1,7 +1,8 @@
 import type { Checkpoint } from "@/lib/audit/checkpoint";
 import { embedEvidence, type Evidence } from "@/lib/audit/evidence";
 import type { LoggedEvent } from "@/lib/audit/ledger";
-import type { Basis, CoveredBy, Seat, Shown, Status } from "@/lib/core/action/action";
+import type { Basis, CoveredBy, Seat, Shown } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 import { isJsonObject, textOf, type JsonObject } from "@/lib/core/json";
 import type { Need } from "@/lib/core/review/needs";
 import { runKindOf } from "@/lib/core/run/requester";

@@ -1,4 +1,5 @@
 import type { People, Person } from "@/lib/core/people";
+import { peopleUnder } from "@/lib/core/review/progress";
 import type { Context } from "../context";
 import { query, sql } from "../db/query";
 import { signInSettings } from "./sign-in-settings";
@@ -27,10 +28,7 @@ export async function loadLockedOut(ctx: Context, people: readonly Person[]): Pr
 export async function loadAskedInVain(ctx: Context, people: People): Promise<Person[]> {
   const labels = new Set<string>();
   for (const { waitingOn } of await ctx.waitingActions.fresh()) for (const label of waitingOn) labels.add(label);
-  const audiences = [...labels].map((label): readonly Person[] => {
-    const person = people.byId(label);
-    return person ? [person] : people.approversOf(label.replace(/^group:/, ""));
-  });
+  const audiences = [...labels].map((label) => peopleUnder(people, label));
   const lockedOut = new Set(await loadLockedOut(ctx, [...new Set(audiences.flat())]));
   return [...new Set(audiences.filter((asked) => asked.every((person) => lockedOut.has(person))).flat())];
 }

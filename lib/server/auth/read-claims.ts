@@ -1,9 +1,7 @@
 import { isLabel } from "@/lib/contract/label";
 import type { SignInRefusal } from "@/lib/contract/sign-in-refusals";
 import { parseMailbox, type Mailbox } from "@/lib/core/text/mailbox";
-import { readGroups, type GroupRules } from "./read-groups";
-
-export type Claims = Record<string, unknown>;
+import { readGroups, type Claims, type GroupRules } from "./read-groups";
 
 export const GOOGLE = "https://accounts.google.com";
 const GMAIL = ["gmail.com", "googlemail.com"];

@@ -3,7 +3,7 @@ import { isJsonObject } from "@/lib/core/json";
 import { union } from "@/lib/core/scope";
 import { Spellings } from "../people/names";
 
-type Claims = Record<string, unknown>;
+export type Claims = Record<string, unknown>;
 
 export interface GroupRules {
   /** A claim's name, or a path of names with full stops between. Null when admins keep the groups. */

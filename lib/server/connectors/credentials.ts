@@ -3,8 +3,7 @@ import type { Connector, Policy } from "@/lib/core/policy/policy";
 import { ok, type Result } from "@/lib/core/result";
 import { findSmtpUrlFault, secretsInSmtpUrl } from "../smtp-url";
 import { connectorVariable, unusable, withAddress } from "./addresses";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
+import type { Env } from "../settings";
 
 /** A connector of the policy, with its address on this node and its credential, which is "" if it needs none. */
 export interface Link<C extends Connector = Connector> {
@@ -42,7 +41,7 @@ function findFault(connector: Connector, value: string): string | null {
   return /^[\x20-\x7e]+$/.test(value) ? null : "holds characters that cannot stand in an HTTP header";
 }
 
-function readCredential(env: Environment, name: string, connector: Connector): Result<string> {
+function readCredential(env: Env, name: string, connector: Connector): Result<string> {
   const variable = variableOf(connector);
   if (variable === null) return ok("");
   const value = env[variable]?.trim() ?? "";
@@ -51,7 +50,7 @@ function readCredential(env: Environment, name: string, connector: Connector): R
 }
 
 /** Refuses with `connector_unavailable` when the address or the credential is missing or unusable. */
-export function linkTo<C extends Connector>(env: Environment, name: string, written: C): Result<Link<C>> {
+export function linkTo<C extends Connector>(env: Env, name: string, written: C): Result<Link<C>> {
   const connector = withAddress(env, name, written);
   if (!connector.ok) return connector;
   const credential = readCredential(env, name, written);
@@ -59,7 +58,7 @@ export function linkTo<C extends Connector>(env: Environment, name: string, writ
 }
 
 /** One sentence for each address and each credential that is missing or unusable. */
-export function credentialProblems(env: Environment, policy: Pick<Policy, "connectors">): string[] {
+export function credentialProblems(env: Env, policy: Pick<Policy, "connectors">): string[] {
   return [...policy.connectors]
     .flatMap(([name, connector]) => [withAddress(env, name, connector), readCredential(env, name, connector)])
     .flatMap((read) => (read.ok ? [] : [read.detail]));

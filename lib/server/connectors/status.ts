@@ -1,6 +1,6 @@
 import type { ConnectorStatus } from "@/lib/contract/connectors";
 import { DAY_MS } from "@/lib/contract/periods";
-import { OUTCOMES, type Outcome } from "@/lib/core/action/action";
+import { OUTCOMES, type Outcome } from "@/lib/core/action/status";
 import type { Connector, Policy } from "@/lib/core/policy/policy";
 import { notFound, ok, type Result } from "@/lib/core/result";
 import { loadAudited } from "../audit/list-actions";

@@ -1,4 +1,5 @@
-import { envelopeOf, groundsOf, isOpen } from "@/lib/core/action/action";
+import { envelopeOf, groundsOf } from "@/lib/core/action/action";
+import { isOpen } from "@/lib/core/action/status";
 import { isPaused } from "@/lib/core/action/pause";
 import { hasRole, type Person } from "@/lib/core/people";
 import { notFound, ok, type Result } from "@/lib/core/result";

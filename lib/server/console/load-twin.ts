@@ -1,4 +1,5 @@
-import { isOpen, OPEN_STATUSES, type Action, type Status } from "@/lib/core/action/action";
+import type { Action } from "@/lib/core/action/action";
+import { isOpen, OPEN_STATUSES, type Status } from "@/lib/core/action/status";
 import { CAME_TO_NOTHING } from "@/lib/core/review/check-edit";
 import type { Twin } from "@/lib/view/view";
 import type { Context } from "../context";

@@ -1,4 +1,5 @@
-import { isOpen, type Action, type Review } from "@/lib/core/action/action";
+import type { Action, Review } from "@/lib/core/action/action";
+import { isOpen } from "@/lib/core/action/status";
 import { reseal } from "@/lib/core/action/seal";
 import { deriveLapse } from "@/lib/core/action/transitions";
 import { digestOf } from "@/lib/core/digest";

@@ -1,4 +1,5 @@
-import { groundsOf, isOpen } from "@/lib/core/action/action";
+import { groundsOf } from "@/lib/core/action/action";
+import { isOpen } from "@/lib/core/action/status";
 import { DIFF_BASIS } from "@/lib/core/policy/policy";
 import { isOneClick } from "@/lib/core/review/one-click";
 import { plainText } from "@/lib/view/headline-parts";

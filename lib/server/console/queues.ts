@@ -1,4 +1,4 @@
-import type { Status } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 import { hasRole, type Person } from "@/lib/core/people";
 import type { Count } from "@/lib/view/view";
 import type { Context } from "../context";

@@ -1,4 +1,5 @@
-import { OPEN_STATUSES, type Action } from "@/lib/core/action/action";
+import type { Action } from "@/lib/core/action/action";
+import { OPEN_STATUSES } from "@/lib/core/action/status";
 import { scalarsIn } from "@/lib/core/policy/secrets";
 import { plainText } from "@/lib/view/headline-parts";
 import { searchableText } from "@/lib/view/search-for";

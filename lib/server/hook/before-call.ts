@@ -1,6 +1,7 @@
 import type { HookAnswer, HookBefore } from "@/lib/contract/hook";
 import type { WireAction } from "@/lib/contract/values";
-import { callDigestOf, isOpen, type Call } from "@/lib/core/action/action";
+import { callDigestOf, type Call } from "@/lib/core/action/action";
+import { isOpen } from "@/lib/core/action/status";
 import { canonical } from "@/lib/core/json";
 import type { Policy } from "@/lib/core/policy/policy";
 import { notFound, ok, refuse, type Result } from "@/lib/core/result";

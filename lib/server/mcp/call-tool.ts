@@ -1,6 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { WireAction } from "@/lib/contract/values";
-import { callDigestOf, isOver, type Call } from "@/lib/core/action/action";
+import { callDigestOf, type Call } from "@/lib/core/action/action";
+import { isOver } from "@/lib/core/action/status";
 import type { Tool } from "@/lib/core/policy/policy";
 import { union } from "@/lib/core/scope";
 import { refuse, type Result } from "@/lib/core/result";

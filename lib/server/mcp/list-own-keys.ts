@@ -1,5 +1,5 @@
 import { OWN_KEYS, type OwnKeyKind } from "@/lib/contract/own-keys";
-import { hasRole, type Person } from "@/lib/core/people";
+import { mayMakeKey, type Person } from "@/lib/core/people";
 import { refuse, type Refusal } from "@/lib/core/result";
 import type { Tx } from "../db/events";
 
@@ -33,7 +33,7 @@ export async function checkMayMakeKey(
   person: Pick<Person, "email" | "active" | "roles">,
   kind: OwnKeyKind = "mcp",
 ): Promise<Refusal | null> {
-  if (!hasRole(person, "staff", "approver", "admin")) return refuse("forbidden", "An auditor cannot make a key.");
+  if (!mayMakeKey(person)) return refuse("forbidden", "An auditor cannot make a key.");
   if ((await loadOwnKeys(on, person, kind)).length < MAX_OWN_KEYS) return null;
   return refuse("conflict", `You have ${MAX_OWN_KEYS} keys already. Revoke one first.`);
 }

@@ -1,4 +1,5 @@
-import { envelopeOf, type Action, type Review, type Status } from "@/lib/core/action/action";
+import { envelopeOf, type Action, type Review } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 import type { Person } from "@/lib/core/people";
 import { approvalsOf, subjectOf } from "@/lib/core/review/check-review";
 import { candidatesFor, groupOf, groupsFor, isAway, standInFor } from "@/lib/core/review/needs";

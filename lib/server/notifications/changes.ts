@@ -1,5 +1,5 @@
 import type { LoggedEvent } from "@/lib/audit/ledger";
-import { STATUSES, type Status } from "@/lib/core/action/action";
+import { STATUSES, type Status } from "@/lib/core/action/status";
 
 export const COMMENTED = "action.commented";
 /** These can give an action new readers with no event of its own. */

@@ -1,4 +1,4 @@
-import type { Status } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 import { textOf, type JsonObject } from "@/lib/core/json";
 import { fieldOf } from "@/lib/core/policy/fields";
 import type { Tool } from "@/lib/core/policy/policy";

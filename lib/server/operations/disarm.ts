@@ -1,6 +1,7 @@
 import type pg from "pg";
 import { SYSTEM, type AuditEvent } from "@/lib/audit/event";
-import { isOpen, OPEN_STATUSES, type Action } from "@/lib/core/action/action";
+import type { Action } from "@/lib/core/action/action";
+import { isOpen, OPEN_STATUSES } from "@/lib/core/action/status";
 import { reseal, type Sealer } from "@/lib/core/action/seal";
 import { ended, finished } from "@/lib/core/action/transitions";
 import { eventOf } from "../actions/change-action";

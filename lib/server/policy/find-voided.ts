@@ -1,5 +1,6 @@
 import type { Replay } from "@/lib/contract/policy";
-import { OPEN_STATUSES, type Action } from "@/lib/core/action/action";
+import type { Action } from "@/lib/core/action/action";
+import { OPEN_STATUSES } from "@/lib/core/action/status";
 import { findObstacle } from "@/lib/core/action/check-execution";
 import { deriveLapse } from "@/lib/core/action/transitions";
 import type { Policy } from "@/lib/core/policy/policy";

@@ -1,4 +1,4 @@
-import type { Status } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 import type { Person } from "@/lib/core/people";
 import { trustsSource } from "@/lib/core/policy/policy";
 import { runKindOf } from "@/lib/core/run/requester";

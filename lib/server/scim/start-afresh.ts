@@ -1,5 +1,5 @@
 import { SCIM_ACTOR } from "@/lib/contract/scim";
-import { OPEN_STATUSES } from "@/lib/core/action/action";
+import { OPEN_STATUSES } from "@/lib/core/action/status";
 import type { Person } from "@/lib/core/people";
 import { cancel } from "../actions/cancel";
 import { revokeAgent } from "../agents/revoke-agent";

@@ -1,4 +1,4 @@
-import { isOpen, type Status } from "@/lib/core/action/action";
+import { isOpen, type Status } from "@/lib/core/action/status";
 import { digestOf } from "@/lib/core/digest";
 import { loadChatCards } from "../console/load-chat-cards";
 import type { Context } from "../context";

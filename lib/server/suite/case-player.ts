@@ -8,7 +8,8 @@ import {
   type PlannedStep,
   type RunStart,
 } from "@/lib/contract/case-model";
-import type { Basis, Call, Reason, Status } from "@/lib/core/action/action";
+import type { Basis, Call, Reason } from "@/lib/core/action/action";
+import type { Status } from "@/lib/core/action/status";
 import type { Json, JsonObject } from "@/lib/core/json";
 import type { Result } from "@/lib/core/result";
 import type { IsolatedGate } from "./isolated-gate";

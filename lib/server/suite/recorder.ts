@@ -1,5 +1,6 @@
 import type { CallStep } from "@/lib/contract/case-model";
-import type { Call, Outcome } from "@/lib/core/action/action";
+import type { Call } from "@/lib/core/action/action";
+import type { Outcome } from "@/lib/core/action/status";
 import type { OwnedBasis } from "@/lib/core/action/judge-call";
 import { isJsonObject, own, sameJson, textOf, type Json, type JsonObject } from "@/lib/core/json";
 import type { BasisSource, Policy, Tool } from "@/lib/core/policy/policy";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { STATUSES } from "@/lib/core/action/action";
+import { STATUSES } from "@/lib/core/action/status";
 import { usesLimits } from "@/lib/core/limit/limits";
 import { MASK, maskSecrets } from "@/lib/core/policy/fields";
 import { USES_LIMITS } from "@/lib/server/actions/plain-usage";

@@ -1,4 +1,6 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { sealLog } from "@/lib/server/audit/seal-log";
+import { searchAmong } from "@/lib/server/console/search-text";
 import { MIA } from "@/tests/support/cast";
 import { must } from "@/tests/support/client";
 import { startGate, type Gate } from "@/tests/support/gate";
@@ -87,4 +89,19 @@ test("the next page follows an action that has left the inbox since", async () =
   await gate.reject(MIA, first.actions.at(-1));
   expect((await list(`sort=expires&cursor=${first.next}`)).actions).toEqual(second.actions);
   expect((await list("cursor=act_none")).actions).toEqual([]);
+});
+
+test("a search no longer finds what a new policy makes a secret", async () => {
+  const own = await startGate({ policy: POLICY });
+  onTestFinished(() => own.stop());
+  const search = async () => (await must((await own.as(MIA)).get("/inbox?q=wombat"))).total;
+  await own.propose(await own.taintedRun({ user: MIA }), "refund", { note: "wombat42" });
+  await sealLog(own.ctx);
+  expect(await search()).toBe(1);
+  const directory = await own.ctx.directory.fresh();
+  const waiting = await own.ctx.waitingActions.fresh();
+  await own.setPolicy(POLICY.replace("pin: {", "note: {"));
+  // The search itself is asked, since the change of terms would soon take the action out of the inbox.
+  const found = (under: typeof directory) => searchAmong(own.ctx, under, waiting, ["wombat"]);
+  expect([(await found(directory)).length, (await found(await own.ctx.directory.fresh())).length]).toEqual([1, 0]);
 });

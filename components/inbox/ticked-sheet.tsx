@@ -131,7 +131,7 @@ export function TickedSheet({ decision, ticks, decisions, reason, onReason, onCl
   return (
     <Dialog open wide onClose={onClose} title={`${verb} the ticked calls`}>
       {/* It takes the focus first, so that the sheet opens at its top and the arrow keys read through it. */}
-      <ol tabIndex={0} aria-label="Ticked calls" className="divide-y border-y empty:hidden">
+      <ol tabIndex={0} aria-label="Ticked calls" className="scroll-mt-24 divide-y border-y empty:hidden">
         {cards.map((card) => (
           <Listed key={card.id} card={card} problem={tried ? decisions.progressOf(card).problem : null} />
         ))}

@@ -71,7 +71,12 @@ export function Checkbox({
   ...rest
 }: { label: ReactNode; hint?: ReactNode } & ComponentProps<"input">): ReactNode {
   return (
-    <label className={cx("flex min-h-6 min-w-0 cursor-pointer items-start gap-2 py-1", className)}>
+    <label
+      className={cx(
+        "flex min-h-6 min-w-0 cursor-pointer items-start gap-2 py-1 has-disabled:cursor-not-allowed has-disabled:opacity-60",
+        className,
+      )}
+    >
       <input type="checkbox" className="mt-1 size-4 shrink-0 accent-ink sm:mt-0.5" {...rest} />
       <span className="min-w-0 wrap-anywhere">
         {label}

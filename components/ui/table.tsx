@@ -1,5 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
 import { cx } from "./cx";
+import { MoreColumns } from "./more-columns";
 
 const STACKED =
   "max-sm:[&_td]:min-w-0 max-sm:[&_td]:p-0 max-sm:[&_td:first-child]:w-full max-sm:[&_thead]:hidden max-sm:[&_tr]:flex max-sm:[&_tr]:flex-wrap max-sm:[&_tr]:gap-x-6 max-sm:[&_tr]:gap-y-2 max-sm:[&_tr]:p-4 max-sm:[&_tr:first-child]:border-t-0";
@@ -37,6 +38,7 @@ export function Table({ label, head, stacks, className, children }: TableProps):
         </thead>
         <tbody className="*:border-t">{children}</tbody>
       </table>
+      <MoreColumns />
     </div>
   );
 }

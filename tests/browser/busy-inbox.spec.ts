@@ -55,6 +55,7 @@ test("one person clears 150 requests in under 15 clicks, and the one with a warn
   await click(page.getByRole("button", { name: "Confirm 150 ticked" }));
   const sheet = page.getByRole("dialog");
   await expect(sheet.getByRole("listitem")).toHaveCount(150);
+  await expect(sheet.getByRole("heading", { name: "Confirm the ticked calls" })).toBeInViewport({ ratio: 1 });
   await expect(sheet.getByRole("listitem").last()).toContainText(/A-150.*currency.*USD/i);
   await expect(sheet).toContainText("150 calls, in all €110.00 and $55.00.");
   expect((await actions()).filter(({ status }: any) => status !== "pending")).toEqual([]);

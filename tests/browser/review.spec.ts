@@ -115,6 +115,17 @@ test("a reviewer drops a recipient, and the old action says what changed", async
   await expect(page.getByRole("button", { name: "Open the new action" })).toBeVisible();
 });
 
+test("a table whose last column is out of sight says so", async ({ page }) => {
+  scene.erp.rows = [{ supplier: "Northwind Office Furniture", contact: "purchasing@northwind.example", spend: 9 }];
+  const action = await scene.proposeSend({ to: ["lee@northwind.example"] });
+  await page.setViewportSize({ width: 375, height: 800 });
+  await scene.open(page, "mia", `/actions/${action.id}`);
+  const note = page.getByRole("group", { name: "Rows" }).getByText("Scroll sideways");
+  await expect(note).toBeVisible();
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await expect(note).toHaveCount(0);
+});
+
 test("a basis of 50,000 rows is paged and searched, and a changed one shows what changed", async ({ page }) => {
   scene.erp.rows = Array.from({ length: 50_000 }, (_, i) => ({ supplier: `Supplier ${i}`, contact: "a", spend: i }));
   const action = await scene.proposeSend({ to: ["lee@northwind.example"] });

@@ -19,8 +19,6 @@ function tuneCollector(): void {
   setFlagsFromString("--heap-growing-percent=20");
   // What is made at the start stays, and V8 would conclude that what the same code makes for a request stays too.
   setFlagsFromString("--no-allocation-site-pretenuring");
-  // Eight quiet seconds would throw away optimised code, and slow the next burst by a quarter. Node 20 lacks the flag.
-  if (parseInt(process.versions.node) >= 24) setFlagsFromString("--no-memory-reducer-favors-memory");
 }
 
 export function serveCommand(program: Command): void {

@@ -14,15 +14,17 @@ export type UpdatedPeople = People & { layers?: Layers };
 export function updatePeople(known: UpdatedPeople, changes: ReadonlyMap<string, Person | null>): UpdatedPeople {
   const base = known.layers?.base ?? known;
   const recent = new Map([...(known.layers?.recent ?? []), ...changes]);
-  const top = indexPeople([...recent.values()].filter((person) => person !== null));
+  const changed = [...recent.values()].filter((person) => person !== null);
   const stands = ({ id }: Person): boolean => !recent.has(id);
-  const several = (find: (people: People) => readonly Person[]): Person[] =>
-    find(base)
+  const merge = (old: readonly Person[], fresh: readonly Person[]): Person[] =>
+    old
       .filter(stands)
-      .concat(find(top))
+      .concat(fresh)
       .sort((a, b) => (a.email < b.email ? -1 : 1));
-  if (recent.size > MOST_RECENT) return indexPeople(several(({ all }) => all));
+  if (recent.size > MOST_RECENT) return indexPeople(merge(base.all, changed));
 
+  const top = indexPeople(changed);
+  const several = (find: (people: People) => readonly Person[]): Person[] => merge(find(base), find(top));
   const one = (find: (people: People) => Person | undefined): Person | undefined => {
     const old = find(base);
     return find(top) ?? (old && stands(old) ? old : undefined);

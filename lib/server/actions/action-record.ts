@@ -5,6 +5,7 @@ import type { Run } from "@/lib/core/run/run";
 import type { Context } from "../context";
 import type { Material } from "../db/generated/client";
 import { empty, query, raw, sql, withDates, type Sql } from "../db/query";
+import { RUN_STATUS } from "../db/run-status";
 import { load, type Loaded } from "../db/transact";
 import type { StoredStep } from "./load-holdings";
 
@@ -25,12 +26,6 @@ export interface Evidence {
 }
 
 export type ActionFacts = Loaded & ActionRecord & Partial<Evidence>;
-
-/**
- * An action's status, for a lookup within one run. A prepared statement keeps its plan while tables grow, and must not
- * settle on an index that spans all runs. Only the run's own index has this collation, so no other can serve.
- */
-export const RUN_STATUS = sql`status COLLATE "C"`;
 
 /** It cannot use an index, so the planner cannot prefer one that spans all runs. */
 export const UNEXPIRED = sql`coalesce("dueAt" > clock_timestamp(), false)`;

@@ -8,8 +8,9 @@ import type { Run } from "@/lib/core/run/run";
 import type { Context } from "../context";
 import type { Tally } from "../db/commit";
 import { NULL, sql, withDates } from "../db/query";
+import { RUN_STATUS } from "../db/run-status";
 import { load, type Loaded } from "../db/transact";
-import { RUN_STATUS, selectEqual, UNEXPIRED } from "./action-record";
+import { selectEqual, UNEXPIRED } from "./action-record";
 import { readSteps, type StoredStep } from "./load-holdings";
 import { plainLimitsOf, selectPlainUsage } from "./plain-usage";
 

@@ -1,8 +1,8 @@
 import type { Pool } from "pg";
 import type { Action } from "@/lib/core/action/action";
 import type { Asking } from "@/lib/core/review/progress";
-import { RUN_STATUS } from "../actions/action-record";
 import { join, PLANNED_ANEW, query, queryOne, raw, sql } from "../db/query";
+import { RUN_STATUS } from "../db/run-status";
 import { shareRounds } from "../jobs/share-rounds";
 
 /** Times are milliseconds, since thousands of dates are slow to compare. */

@@ -90,12 +90,14 @@ describe.for(hasPostgres ? ["PostgreSQL", "embedded"] : ["embedded"])("commits o
     expect(await Promise.all(runs.map(traces))).toEqual(held.map((won) => (won ? only("counted") : NONE)));
   });
 
-  test("go in the order of their runs, and alone if they count a tally or start a run", async () => {
+  test("go in the order of their runs, and alone if they count a tally or start a run with a key", async () => {
     const runs = (await newRuns(3)).sort((a, b) => (a.id < b.id ? -1 : 1));
     const [low, high, counted] = runs as [Run, Run, Run];
-    const started = { ...low, id: "run_started" };
+    const started = { ...low, id: "run_started", keyDigest: "sha256:key" };
+    const keyless = { ...low, id: "run_keyless", keyDigest: null };
     const epoch = await currentEpoch();
     await Promise.all([
+      attempt(epoch, keyless, "keyless", { run: { before: null, after: keyless } }),
       attempt(epoch, high, "high"),
       attempt(epoch, low, "low"),
       attempt(epoch, counted, "counted", { tallies: [{ key: "own", version: 0 }] }),
@@ -103,8 +105,8 @@ describe.for(hasPostgres ? ["PostgreSQL", "embedded"] : ["embedded"])("commits o
     ]);
     const { rows } = await gate.ctx.pool.query(
       `SELECT array_agg(id ORDER BY cmin::text::int) AS ids FROM "Run" WHERE id = ANY($1) GROUP BY xmin::text ORDER BY 1`,
-      [[...runs, started].map(({ id }) => id)],
+      [[...runs, started, keyless].map(({ id }) => id)],
     );
-    expect(rows.map(({ ids }) => ids)).toEqual([[low.id, high.id], [counted.id], [started.id]]);
+    expect(rows.map(({ ids }) => ids)).toEqual([[low.id, high.id, keyless.id], [counted.id], [started.id]]);
   });
 });

@@ -30,12 +30,14 @@ export type ActionFacts = Loaded & ActionRecord & Partial<Evidence>;
 /** It cannot use an index, so the planner cannot prefer one that spans all runs. */
 export const UNEXPIRED = sql`coalesce("dueAt" > clock_timestamp(), false)`;
 
+const TELLING = raw(`'${TELLING_STATUSES.join("','")}'`);
+
 /** The `EqualCall`s of the run `r`. */
 export function selectEqual(callDigest: Sql, except: Sql): Sql {
   return sql`ARRAY(SELECT json_build_object('id', e.id, 'status', e.status, 'claimAttempt', e."claimAttempt",
       'claimedAt', e."claimedAt", 'dueAt', e."dueAt", 'finishedAt', e."finishedAt")
     FROM "Action" e WHERE e."runId" = r.id AND e."callDigest" = ${callDigest} AND e.id <> ${except}
-      AND e.${RUN_STATUS} IN (${raw(`'${TELLING_STATUSES.join("','")}'`)}) ORDER BY e.position)`;
+      AND e.${RUN_STATUS} IN (${TELLING}) ORDER BY e.position)`;
 }
 
 const REVIEWED = sql`to_json(a) AS action,

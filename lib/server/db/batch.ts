@@ -1,25 +1,29 @@
 import type { Connection, Pool, Submittable } from "pg";
 import { parseJsonColumn, toParameter } from "./nul-safe";
 import { QUERY_TIMEOUT_MS } from "./query";
+import type { Sql } from "./sql";
 import { nameOf } from "./statement-name";
 
-/** It must give exactly one row, of one JSON column. */
-export interface Statement {
-  text: string;
-  values: unknown[];
-}
-
+/** A statement that gives exactly one row, of one JSON column. */
 export interface Encoded {
   text: string;
   parameters: (string | Buffer | null)[];
 }
 
 /** It may throw, so it comes before a batch: the pool would release a half-written connection twice, ending the process. */
-export function encode({ text, values }: Statement): Encoded {
+export function encode(statement: Sql): Encoded {
+  const { text, values } = statement.toStatement();
   return { text, parameters: values.map(toParameter) };
 }
 
-const prepared = new WeakMap<Connection, Set<string>>();
+/** How often each connection has run each of its prepared statements. */
+const prepared = new WeakMap<Connection, Map<string, number>>();
+
+/**
+ * PostgreSQL keeps one plan for a statement only while that looks no dearer than the plans of its earlier runs. Once a
+ * table has grown it may never look so again, and every run is planned. So a statement is prepared afresh now and then.
+ */
+const RUNS_PER_PREPARE = 1000;
 
 /**
  * Statements in one round trip and one transaction: the protocol lets many go before a single Sync. The pool drops a
@@ -39,13 +43,17 @@ class Batch implements Submittable {
   ) {}
 
   submit(connection: Connection): void {
-    const known = prepared.get(connection) ?? new Set<string>();
+    const known = prepared.get(connection) ?? new Map<string, number>();
     prepared.set(connection, known);
     connection.stream.cork();
     for (const { text, parameters } of this.statements.splice(0)) {
       const name = nameOf(this.pool, text);
-      if (!name || !known.has(name)) connection.parse({ name, text, types: [] }, true);
-      known.add(name);
+      const runs = known.get(name) ?? 0;
+      known.set(name, runs + 1);
+      if (!name || runs % RUNS_PER_PREPARE === 0) {
+        if (name && runs) connection.close({ type: "S", name }, true);
+        connection.parse({ name, text, types: [] }, true);
+      }
       connection.bind({ statement: name, values: parameters }, true);
       connection.execute(null, true);
     }

@@ -1,5 +1,6 @@
 import pg from "pg";
-import { encode, runBatch, type Encoded, type Statement } from "./batch";
+import { encode, runBatch, type Encoded } from "./batch";
+import { sql, type Sql } from "./sql";
 import { isUnavailable } from "./unavailable";
 
 interface Queued {
@@ -13,7 +14,7 @@ interface Queued {
  * While one statement waits for a lock, all the others wait too, holding their own locks and with their guards already
  * tested. So a batch gives up early, and well before PostgreSQL would look for a deadlock and end somebody else.
  */
-const SHORT_LOCK_WAIT = encode({ text: "SELECT to_json(set_config('lock_timeout', '250ms', true))", values: [] });
+const SHORT_LOCK_WAIT = encode(sql`SELECT to_json(set_config('lock_timeout', '250ms', true))`);
 
 const byOrder = (a: Queued, b: Queued): number => Number(a.order > b.order) - Number(a.order < b.order);
 
@@ -30,7 +31,7 @@ export class Batcher {
   constructor(private readonly pool: pg.Pool) {}
 
   /** A statement that locks a row names it in `order`. They run sorted, so that two batches lock in the same order. */
-  send<T>(statement: Statement, order = ""): Promise<T> {
+  send<T>(statement: Sql, order = ""): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       const count = this.waiting.push({ statement: encode(statement), order, resolve, reject });
       if (count === FULL) this.sendWaiting();

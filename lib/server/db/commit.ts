@@ -4,7 +4,7 @@ import type { Context } from "../context";
 import { encode, runBatch } from "./batch";
 import { eventRow } from "./events";
 import { rowsParameter } from "./nul-safe";
-import { empty, join, raw, sql, Sql } from "./query";
+import { empty, join, raw, sql, type Sql } from "./query";
 import type { Table, Write } from "./write";
 
 export type { Write };
@@ -37,22 +37,32 @@ export function changedColumns<Row extends object>(before: Row, after: Row): Par
   return changed;
 }
 
-const quoted = (name: string): Sql => raw(`"${name}"`);
+const names = new Map<string, Sql>();
+
+/** One of our tables or columns. A commit names dozens, so each is made once. */
+function quoted(name: string): Sql {
+  let piece = names.get(name);
+  if (!piece) names.set(name, (piece = raw(`"${name}"`)));
+  return piece;
+}
 
 function pairs(columns: object, joint: string): Sql {
-  const before = Object.keys(columns).map((name, i) => `${i ? joint : ""}"${name}" = `);
-  return new Sql([...before, ""], Object.values(columns));
+  const values: unknown[] = Object.values(columns);
+  return join(
+    Object.keys(columns).map((name, i) => sql`${quoted(name)} = ${values[i]}`),
+    joint,
+  );
 }
 
 function insert(table: Table, rows: readonly object[], guard: Sql): Sql {
   const [first = {}] = rows;
-  const columns = `"${Object.keys(first).join('","')}"`;
+  const columns = join(Object.keys(first).map(quoted));
   // Many rows go as one JSON value, so that their number does not change the statement. One is cheaper without.
   const source =
     rows.length === 1
       ? join(Object.values(first))
-      : sql`${raw(columns)} FROM json_populate_recordset(NULL::${quoted(table)}, ${rowsParameter(rows)})`;
-  return sql`${raw(`INSERT INTO "${table}" (${columns})`)} SELECT ${source} WHERE ${guard}`;
+      : sql`${columns} FROM json_populate_recordset(NULL::${quoted(table)}, ${rowsParameter(rows)})`;
+  return sql`INSERT INTO ${quoted(table)} (${columns}) SELECT ${source} WHERE ${guard}`;
 }
 
 /** One statement may change a row only once, so the rows are added up first. They are locked last, and in one order. */
@@ -81,7 +91,7 @@ export async function commit(
   const parts: Sql[] = [];
   /** Adds a write, and gives the condition that it has returned a row. */
   const add = (write: Sql): Sql => {
-    const name = raw(`p${parts.length + 1}`);
+    const name = quoted(`p${parts.length + 1}`);
     parts.push(sql`${name} AS (${write})`);
     return sql`EXISTS (SELECT FROM ${name})`;
   };

@@ -1,10 +1,10 @@
-import { empty, join, raw, Sql, sqltag as sql } from "@prisma/client/runtime/client";
+import { Sql as PrismaSql } from "@prisma/client/runtime/client";
 import type { Pool } from "pg";
 import type { Prisma } from "./generated/client";
+import { empty, join, raw, Sql, sql } from "./sql";
 import { nameOf } from "./statement-name";
 
-// In sql`…` every value becomes a parameter, and another sql`…` is spliced in. `raw` is for our own constants only.
-export { empty, join, raw, Sql, sql };
+export { empty, join, raw, sql, type Sql };
 
 export const NULL = raw("NULL");
 
@@ -13,6 +13,10 @@ export const QUERY_TIMEOUT_MS = 30_000;
 
 /** For a statement whose best plan changes as the tables grow. */
 export const PLANNED_ANEW = { prepared: false };
+
+function forPrisma(item: unknown): unknown {
+  return item instanceof Sql ? new PrismaSql(item.texts, item.between.map(forPrisma)) : item;
+}
 
 /**
  * Runs SQL that Prisma's models cannot express, and gives its rows. Pass `ctx.db` or a transaction. Pass `ctx.pool` only
@@ -24,8 +28,8 @@ export async function query<Row extends object>(
   statement: Sql,
   { prepared = true } = {},
 ): Promise<Row[]> {
-  if ("$queryRaw" in on) return on.$queryRaw<Row[]>(statement);
-  const { text, values } = statement;
+  if ("$queryRaw" in on) return on.$queryRaw<Row[]>(forPrisma(statement) as PrismaSql);
+  const { text, values } = statement.toStatement();
   const config = { name: prepared ? nameOf(on, text) : "", text, values, query_timeout: QUERY_TIMEOUT_MS };
   return (await on.query<Row>(config)).rows;
 }

@@ -1,14 +1,16 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { Batcher } from "@/lib/server/db/batcher";
 import { openDatabase, type Database } from "@/lib/server/db/database";
+import { sql } from "@/lib/server/db/sql";
 import { createDatabase, hasPostgres } from "@/tests/support/postgres";
 
 describe.for(hasPostgres ? ["PostgreSQL", "embedded"] : ["embedded"])("statements of one moment, on %s", (kind) => {
   let database: Database;
   let batcher: Batcher;
   const insert = (name: string, order = "") => {
-    const text = `INSERT INTO note (name) VALUES ($1) RETURNING json_build_object('name', name, 'tx', txid_current())`;
-    return batcher.send<{ name: string; tx: number }>({ text, values: [name] }, order);
+    const statement = sql`INSERT INTO note (name) VALUES (${name})
+      RETURNING json_build_object('name', name, 'tx', txid_current())`;
+    return batcher.send<{ name: string; tx: number }>(statement, order);
   };
   const stored = async () => (await database.pool.query("SELECT name FROM note ORDER BY id")).rows.map((r) => r.name);
 
@@ -43,7 +45,7 @@ describe.for(hasPostgres ? ["PostgreSQL", "embedded"] : ["embedded"])("statement
   });
 
   test("a statement that was skipped after a refusal is still prepared when it next runs", async () => {
-    const fresh = () => batcher.send({ text: "SELECT to_json('never sent before'::text)", values: [] }, "z");
+    const fresh = () => batcher.send(sql`SELECT to_json('never sent before'::text)`, "z");
     const [refused, skipped] = await Promise.allSettled([insert("bad"), fresh()]);
     expect([refused.status, skipped.status]).toEqual(["rejected", "fulfilled"]);
     expect(await fresh()).toBe("never sent before");
@@ -58,13 +60,13 @@ describe.for(hasPostgres ? ["PostgreSQL", "embedded"] : ["embedded"])("statement
   });
 
   test("one whose value cannot be written fails alone", async () => {
-    const invalid = batcher.send({ text: "SELECT to_json($1::timestamptz)", values: [new Date(NaN)] });
+    const invalid = batcher.send(sql`SELECT to_json(${new Date(NaN)}::timestamptz)`);
     const results = await Promise.allSettled([invalid, insert("other")]);
     expect(results.map(({ status }) => status)).toEqual(["rejected", "fulfilled"]);
   });
 
   test("none gets another's answer when one gives no row", async () => {
-    const empty = batcher.send({ text: "SELECT to_json(1) WHERE false", values: [] });
+    const empty = batcher.send(sql`SELECT to_json(1) WHERE false`);
     const results = await Promise.allSettled([empty, insert("other")]);
     expect(results.map(({ status }) => status)).toEqual(["rejected", "rejected"]);
   });
@@ -73,10 +75,7 @@ describe.for(hasPostgres ? ["PostgreSQL", "embedded"] : ["embedded"])("statement
     await insert("locked");
     const blocker = await database.pool.connect();
     await blocker.query("BEGIN; SELECT FROM note FOR UPDATE");
-    const waiting = batcher.send(
-      { text: "UPDATE note SET name = name WHERE name = 'locked' RETURNING to_json(name)", values: [] },
-      "b",
-    );
+    const waiting = batcher.send(sql`UPDATE note SET name = name WHERE name = 'locked' RETURNING to_json(name)`, "b");
     try {
       await Promise.all([insert("before", "a"), insert("after", "c")]);
       expect((await stored()).sort()).toEqual(["after", "before", "locked"]);
@@ -89,10 +88,37 @@ describe.for(hasPostgres ? ["PostgreSQL", "embedded"] : ["embedded"])("statement
   });
 
   test.skipIf(kind === "embedded")("none goes again after a lost connection, since it may have committed", async () => {
-    const cut = { text: "SELECT to_json(pg_terminate_backend(pg_backend_pid()))", values: [] };
+    const cut = sql`SELECT to_json(pg_terminate_backend(pg_backend_pid()))`;
     const results = await Promise.allSettled([insert("before"), batcher.send(cut, "z")]);
     expect(results.map(({ status }) => status)).toEqual(["rejected", "rejected"]);
     await insert("later");
     expect(await stored()).toEqual(["later"]);
   });
+});
+
+test.skipIf(!hasPostgres)("a statement whose table has grown is not planned anew for ever", async () => {
+  const database = await openDatabase({ databaseUrl: await createDatabase(), dataDir: "", poolSize: 1 });
+  onTestFinished(() => database.close());
+  const { pool } = database;
+  const batcher = new Batcher(pool);
+  const read = () => batcher.send(sql`SELECT to_json(ARRAY(SELECT n FROM item WHERE owner = ${7}))`);
+  const plansIn = async (runs: number) => {
+    const counted = "SELECT sum(custom_plans)::int AS n FROM pg_prepared_statements";
+    const before = (await pool.query(counted)).rows[0].n;
+    for (let i = 0; i < runs; i++) expect(await read()).toEqual([7]);
+    return (await pool.query(counted)).rows[0].n - before;
+  };
+  await pool.query(`CREATE TABLE item (owner int, n int) WITH (autovacuum_enabled = off);
+    CREATE INDEX ON item (owner); INSERT INTO item VALUES (7, 7)`);
+  await plansIn(10);
+  // The one plan is made again while the table is large and has no statistics, and so looks dear.
+  await pool.query(
+    "INSERT INTO item SELECT n, n FROM generate_series(8, 100000) n; ALTER TABLE item SET (fillfactor = 99)",
+  );
+  await plansIn(1);
+  await pool.query("ANALYZE item");
+  expect(await plansIn(100)).toBe(100);
+
+  await plansIn(900);
+  expect(await plansIn(100)).toBe(0);
 });

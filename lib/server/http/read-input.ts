@@ -64,13 +64,14 @@ export async function readBody(
   response?: ServerResponse,
 ): Promise<Result<Body>> {
   const actor = caller ? accountOf(caller) : "";
-  const free = queueIfLarge(ctx, actor, request);
+  // Node holds a body to its stated length.
+  const free = Number(request.headers["content-length"]) <= LARGE.bytes ? null : queueIfLarge(ctx, actor, request);
   try {
     // Anyone can become any number of guests, so a share for each would bound nothing.
     const bytes = await readBytes(request, caller && caller.kind !== "guest" ? ANY_BODY : STRANGER_BODY);
     return bytes.ok ? await parseBody(ctx, actor, bytes.value, kind) : bytes;
   } finally {
-    if (response && !response.closed) response.once("close", free);
-    else free();
+    if (free && response && !response.closed) response.once("close", free);
+    else free?.();
   }
 }

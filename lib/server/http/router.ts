@@ -26,6 +26,12 @@ function hangUpSignal(response: ServerResponse): AbortSignal {
   return controller.signal;
 }
 
+function decoded(params: object): Record<string, string> {
+  const values: Record<string, string> = {};
+  for (const name in params) values[name] = unescape(params[name as never]);
+  return values;
+}
+
 /** Answers the JSON routes: finds one, authenticates, parses, and turns its result into an answer. */
 export function createRouter(ctx: Context, routes: readonly Route[]): Handler {
   const paths = new TrieRouter<Route>();
@@ -67,7 +73,7 @@ export function createRouter(ctx: Context, routes: readonly Route[]): Handler {
 
     const input: Input = {
       caller: caller.value,
-      params: Object.fromEntries(Object.entries(params).map(([name, value]) => [name, unescape(value)])),
+      params: decoded(params),
       query: query.value,
       body: body.value,
       directory,

@@ -15,7 +15,8 @@ export class Background {
 
   /** Keeps a graceful stop waiting for a promise. Its failure is still the caller's to handle. */
   hold<T>(work: Promise<T>): Promise<T> {
-    const settled: Promise<unknown> = work.catch(() => undefined).finally(() => this.running.delete(settled));
+    const release = (): boolean => this.running.delete(settled);
+    const settled: Promise<unknown> = work.then(release, release);
     this.running.add(settled);
     return work;
   }

@@ -57,7 +57,7 @@ export async function createContext(
     directory: new DirectoryCache({ db, pool, log, workers, env: options.env }),
     semaphores: new Semaphores(),
     loads: new Batcher(pool),
-    commits: new Batcher(pool),
+    commits: new Batcher(pool, { eager: true }),
     fairShare: new FairShare(),
     workers,
     followChanges: createFollower(() => ctx),

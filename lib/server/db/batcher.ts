@@ -24,25 +24,32 @@ const FULL = 10;
 /**
  * Gathers statements until it has a full batch, or a turn of the event loop brings no more. Under load they share a round
  * trip, a wake-up of the database and a flush of its log; alone, a statement waits for nothing.
+ *
+ * An `eager` batcher gathers only until the code that is running has finished. That suits statements that come in groups
+ * anyway, as commits do after a batch of loads: the database works on them while the node reads the next requests.
  */
 export class Batcher {
   private waiting: Queued[] = [];
 
-  constructor(private readonly pool: pg.Pool) {}
+  constructor(
+    private readonly pool: pg.Pool,
+    private readonly options: { eager?: boolean } = {},
+  ) {}
 
   /** A statement that locks a row names it in `order`. They run sorted, so that two batches lock in the same order. */
   send<T>(statement: Sql, order = ""): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       const count = this.waiting.push({ statement: encode(statement), order, resolve, reject });
       if (count === FULL) this.sendWaiting();
-      else if (count === 1) this.sendOnceQuiet(this.waiting, 1);
+      else if (count === 1) this.sendLater(this.waiting, 1);
     });
   }
 
-  private sendOnceQuiet(batch: Queued[], count: number): void {
-    setImmediate(() => {
+  private sendLater(batch: Queued[], count: number): void {
+    const { eager } = this.options;
+    (eager ? process.nextTick : setImmediate)(() => {
       if (batch !== this.waiting) return;
-      if (batch.length > count) this.sendOnceQuiet(batch, batch.length);
+      if (batch.length > count && !eager) this.sendLater(batch, batch.length);
       else this.sendWaiting();
     });
   }

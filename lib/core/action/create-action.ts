@@ -85,7 +85,6 @@ export function createAction(facts: ProposalFacts, run: Run, conclusion: Conclus
     wouldBe: observed ? real : null,
   };
   const envelope: Envelope = {
-    ...versionOf(user.id, needs, grounds, conclusion),
     id,
     run: run.id,
     agent: agent.id,
@@ -97,6 +96,7 @@ export function createAction(facts: ProposalFacts, run: Run, conclusion: Conclus
     basis: basis && basis.outline.digest,
     needs,
     expiresAt: expiresAt.toISOString(),
+    ...versionOf(user.id, needs, grounds, conclusion),
   };
 
   const text = canonical(envelope);
@@ -124,7 +124,6 @@ export function createAction(facts: ProposalFacts, run: Run, conclusion: Conclus
     note: proposal.note,
     hasSecret: !!tool && valuesWithRole(tool, call.args, "secret").length > 0,
     customers,
-    ...progress,
     reviewerIds: [],
     stoodInFor: [],
     hasNeeds: needs.length > 0,
@@ -146,6 +145,7 @@ export function createAction(facts: ProposalFacts, run: Run, conclusion: Conclus
     resultId: null,
     withheld: false,
     receiptDigest: null,
+    ...progress,
   };
   return { action, envelope, grounds, basis: basis && basis.text };
 }

@@ -23,14 +23,20 @@ function send(response: ServerResponse, status: number, pieces: readonly string[
   response.end(pieces.at(-1));
 }
 
+function holdsText(value: unknown): boolean {
+  return typeof value === "object" && !!value && (value instanceof JsonText || Object.values(value).some(holdsText));
+}
+
 /** A value's JSON in pieces, among which each `JsonText` stands as it is. */
 function piecesOf(value: unknown): string[] {
+  // A replacer makes `JSON.stringify` several times slower.
+  if (!holdsText(value)) return [JSON.stringify(value ?? null)];
   const texts: string[] = [];
-  let mark = "";
-  const frame = JSON.stringify(value ?? null, (_, item: unknown) =>
-    item instanceof JsonText ? (texts.push(item.text), (mark ||= randomUUID())) : item,
+  const mark = randomUUID();
+  const frame = JSON.stringify(value, (_, item: unknown) =>
+    item instanceof JsonText ? (texts.push(item.text), mark) : item,
   );
-  return mark ? frame.split(`"${mark}"`).flatMap((piece, i) => [piece, texts[i] ?? ""]) : [frame];
+  return frame.split(`"${mark}"`).flatMap((piece, i) => [piece, texts[i] ?? ""]);
 }
 
 export function sendJson(response: ServerResponse, status: number, value: unknown): void {

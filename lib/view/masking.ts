@@ -53,7 +53,10 @@ export function secretsOf(described: Described): string[] {
   return secretsIn(fieldsOf(described), envelopeOf(described.action)?.args ?? {});
 }
 
-function dataMasker(secrets: readonly string[], fields: readonly Field[]): Masking["data"] {
+/** The part of a masking that can be sent to another process. */
+export type MaskTerms = Pick<Masking, "secrets" | "fields">;
+
+export function dataMasker({ secrets, fields }: MaskTerms): Masking["data"] {
   if (secrets.length === 0) return (value) => value;
   const named = new Set(fields.flatMap(({ path }) => [path, ...path.replaceAll("[]", "").split(".")]));
   const mask = dataMaskerOf(secrets, named);
@@ -68,7 +71,7 @@ export function deriveMasking(described: Described, ofRun: readonly string[] = [
   const fields = fieldsOf(described);
   const real = argumentsOf(described);
   const secrets = [...new Set([...secretsIn(fields, real ?? {}), ...ofRun])];
-  const data = dataMasker(secrets, fields);
+  const data = dataMasker({ secrets, fields });
   const withoutOwn = real && maskSecrets({ fields }, real);
   const args = withoutOwn && data(withoutOwn);
   const repeats = args !== withoutOwn;
@@ -84,6 +87,6 @@ export function deriveMasking(described: Described, ofRun: readonly string[] = [
   };
 }
 
-export function maskBasis({ data }: Masking, { title, columns, rows }: Basis): Basis {
+export function maskBasis({ data }: Pick<Masking, "data">, { title, columns, rows }: Basis): Basis {
   return { title: data(title), columns: data(columns), rows: data(rows) };
 }

@@ -192,9 +192,8 @@ export function callDigestOf({ tool, args }: Call): Digest {
   return digestOf({ tool, args });
 }
 
-const SHORT_TEXT = 4000;
 /** One decision asks for its action's envelope and grounds many times. They are frozen, since all who ask share them. */
-const parsed = new LRUCache<string, object>({ max: 100 });
+const parsed = new LRUCache<string, object>({ max: 100, maxSize: 2 ** 21, sizeCalculation: (_, text) => text.length });
 
 function freeze<T>(value: T): T {
   if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(freeze);
@@ -204,7 +203,6 @@ function freeze<T>(value: T): T {
 function parseStored<T>(text: string | null): T | null {
   try {
     if (text === null) return null;
-    if (text.length > SHORT_TEXT) return JSON.parse(text) as T;
     let value = parsed.get(text);
     if (!value) parsed.set(text, (value = freeze(JSON.parse(text) as object)));
     return value as T;

@@ -4,7 +4,7 @@ import type { Comment } from "@/lib/core/review/comment";
 import type { Run } from "@/lib/core/run/run";
 import type { Context } from "../context";
 import type { Material } from "../db/generated/client";
-import { empty, query, raw, sql, withDates, type Sql } from "../db/query";
+import { empty, PLANNED_ANEW, query, raw, sql, withDates, type Sql } from "../db/query";
 import { RUN_STATUS } from "../db/run-status";
 import { load, type Loaded } from "../db/transact";
 import type { StoredStep } from "./load-holdings";
@@ -74,8 +74,8 @@ export async function loadAction(
   return row.action ? revive({ ...row, run: withDates(row.run) }) : row;
 }
 
-/** Every action of a run, in order. */
-export async function loadRecords(ctx: Pick<Context, "pool">, runId: string): Promise<Omit<ActionRecord, "run">[]> {
-  const statement = sql`SELECT ${RECORD} FROM "Action" a WHERE a."runId" = ${runId} ORDER BY a.position`;
-  return (await query<Omit<ActionRecord, "run">>(ctx.pool, statement)).map(revive);
+/** Some actions of one run, in order. */
+export async function loadRecords(ctx: Pick<Context, "pool">, ids: string[]): Promise<Omit<ActionRecord, "run">[]> {
+  const statement = sql`SELECT ${RECORD} FROM "Action" a WHERE a.id = ANY(${ids}::text[]) ORDER BY a.position`;
+  return (await query<Omit<ActionRecord, "run">>(ctx.pool, statement, PLANNED_ANEW)).map(revive);
 }

@@ -60,7 +60,9 @@ export function createConnectors(ctx: Context): Connectors {
     if (run?.kind !== "mcp" || !isOfType(link, "mcp")) return notSent("The tool's connector is of another type.");
     // Again, since the server may have restarted as another version after `checkReady`.
     const checked = await checkMcp(link, execution.policy, execution, run.tool, signal);
-    return checked.ok ? (await loadMcp()).runMcp(checked.value, run, execution, signal) : notSent(checked.detail);
+    return checked.ok
+      ? (await loadMcp()).runMcp(ctx.workers, checked.value, run, execution, signal)
+      : notSent(checked.detail);
   }
 
   return {

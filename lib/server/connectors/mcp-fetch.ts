@@ -13,18 +13,20 @@ interface Sent {
  * Passes a reply on as text whose numbers survive `JSON.parse`: an event stream line by line, anything else whole.
  * One that is too large is replaced by an error that says so.
  */
-function bounded({ id = 0, method }: Sent, isStream: boolean): TransformStream<Uint8Array, string> {
+function bounded({ id = 0, method }: Sent, isStream: boolean): TransformStream<Uint8Array, Uint8Array> {
   const decoder = new TextDecoder();
-  const exact = (text: string): string =>
-    isStream
-      ? text.replace(/(?<=^|[\r\n])data:([^\r\n]*)/g, (_, data) => `data:${readyToParse(data, method)}`)
-      : readyToParse(text, method);
+  const exact = (text: string): Buffer =>
+    Buffer.from(
+      isStream
+        ? text.replace(/(?<=^|[\r\n])data:([^\r\n]*)/g, (_, data) => `data:${readyToParse(data, method)}`)
+        : readyToParse(text, method),
+    );
   let [bytes, held] = [0, ""];
   return new TransformStream({
     transform(chunk, stream) {
       if ((bytes += chunk.length) > MAX_RESULT_BYTES) {
         const error = JSON.stringify(tooLargeReply(id));
-        stream.enqueue(isStream ? `\n\ndata: ${error}\n\n` : error);
+        stream.enqueue(Buffer.from(isStream ? `\n\ndata: ${error}\n\n` : error));
         return stream.terminate();
       }
       const text = decoder.decode(chunk, { stream: true });
@@ -47,7 +49,7 @@ export async function fetchMcp(url: string | URL, init: RequestInit = {}): Promi
     if (sent.params?._meta?.[name]) headers.set(name, sent.params._meta[name]);
   const raw = await fetch(url, { ...init, headers, redirect: "manual" });
   const isStream = /^text\/event-stream/i.test(raw.headers.get("content-type") ?? "");
-  const body = raw.body?.pipeThrough(bounded(sent, isStream)).pipeThrough(new TextEncoderStream());
+  const body = raw.body?.pipeThrough(bounded(sent, isStream));
   const response = new Response(body, raw);
   if (response.ok || (response.status === 405 && init.method !== "POST")) return response;
   const [{ status }, text] = [response, await response.text().catch(() => "")];

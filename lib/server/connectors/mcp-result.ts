@@ -1,8 +1,8 @@
 import { isJsonObject, type Json, type JsonObject } from "@/lib/core/json";
-import type { McpRun } from "@/lib/core/policy/policy";
+import type { ReplyRules } from "@/lib/core/policy/policy";
 import { blamesResult } from "@/lib/core/refused-result";
-import { inDoubt, type ConnectorCall, type Receipt } from "./call";
-import { judgeSuccess, withReply } from "./judge-reply";
+import { inDoubt, type Receipt } from "./call";
+import { judgeSuccess, withReply, type Call } from "./judge-reply";
 import { parseReply } from "./parse-reply";
 
 export const RESULT_REFUSED = "The MCP server seems to have refused the tool's result, after the tool ran.";
@@ -30,9 +30,9 @@ export function resultOf({ content, structuredContent }: McpReply, onlyStructure
   return { content, ...data, ...(structured !== structuredContent && { structuredFromText: true }) } as JsonObject;
 }
 
-export function judgeMcpReply(run: McpRun, call: Pick<ConnectorCall, "tool" | "args">, reply: McpReply): Receipt {
+export function judgeMcpReply(run: ReplyRules, call: Call, reply: McpReply, ownerOfEach: boolean): Receipt {
   // `content` repeats the hits as text, and a foreign hit cannot be cut out of that.
-  const result = resultOf(reply, call.tool.owner?.kind === "each");
+  const result = resultOf(reply, ownerOfEach);
   if (!reply.isError) return judgeSuccess(run, call, result);
   const words = textsOf(reply.content).join(" ");
   const cause = "The MCP server reported an error.";

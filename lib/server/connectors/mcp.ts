@@ -3,13 +3,15 @@ import { isJsonObject, type JsonObject } from "@/lib/core/json";
 import type { BasisSource, McpRun } from "@/lib/core/policy/policy";
 import { ok, refuse, type Refusal, type Result } from "@/lib/core/result";
 import { scrubberOf, scrubJson } from "@/lib/core/text/scrub";
+import type { Workers } from "../workers/workers";
 import { inDoubt, notSent, type ConnectorCall, type Execution, type Receipt } from "./call";
 import { secretsOf } from "./credentials";
 import { MAX_PREPARATION_MS, runningTimeMs } from "./limits";
 import { listServerTools } from "./list-server-tools";
 import type { McpLink, UseSession } from "./mcp-connections";
 import { describeMcpFailure, TOO_LARGE, type McpFailure } from "./mcp-failure";
-import { judgeMcpReply, type McpReply } from "./mcp-result";
+import type { McpReply } from "./mcp-result";
+import { receiptFor } from "./receipt-for";
 import { lineOf } from "./scrub-receipt";
 
 /** A server's tools by name. */
@@ -90,7 +92,8 @@ function judgeFailure({ reach, cause, words }: McpFailure, { tool }: ConnectorCa
 }
 
 export async function runMcp(
-  { use, definition }: CheckedTool,
+  workers: Workers,
+  { link, use, definition }: CheckedTool,
   run: McpRun,
   execution: Execution,
   signal: AbortSignal,
@@ -102,17 +105,17 @@ export async function runMcp(
   };
   const params = { arguments: execution.args, _meta };
   const timeout = runningTimeMs(execution.tool.timeoutMs);
-  const call = async (client: Client): Promise<Receipt> => {
+  const call = async (client: Client): Promise<Receipt | { mcp: string }> => {
     try {
-      const reply = await callTool(client, definition, params, { signal, timeout });
-      return judgeMcpReply(run, execution, reply);
+      return { mcp: JSON.stringify(await callTool(client, definition, params, { signal, timeout })) };
     } catch (error) {
       return judgeFailure(describeMcpFailure(error, signal), execution);
     }
   };
-  return use(signal, call).catch((error) =>
+  const answer = await use(signal, call).catch((error) =>
     judgeFailure({ ...describeMcpFailure(error, signal), reach: "unsent" }, execution),
   );
+  return "mcp" in answer ? receiptFor(workers, link, run, execution, answer) : answer;
 }
 
 /** A server at a URL tells users apart only by their sessions, so `perUser` does nothing for one that keeps none. */

@@ -6,26 +6,35 @@ import { ok, refuse, type Result } from "@/lib/core/result";
 import { scrubberOf, scrubJson } from "@/lib/core/text/scrub";
 import { unpack, type Packed } from "../workers/expressions";
 import type { Receipt } from "./call";
-import { judgeAnswer, type Call, type RawBody } from "./judge-reply";
+import { judgeAnswer, type Call, type Exchange, type RawBody } from "./judge-reply";
 import { MAX_BASIS_BYTES } from "./limits";
+import { judgeMcpReply, type McpReply } from "./mcp-result";
 import { parseBody } from "./parse-reply";
 import { basisUnavailable, BasisPages } from "./shape-basis";
 
-// What looks into an HTTP service's reply. A reply may be many megabytes, so these can be run in a worker.
+// What looks into a service's reply. A reply may be many megabytes, so these can be run in a worker.
+
+/** What an HTTP service answered, or the JSON of an MCP tool's result. */
+export type Answer = Extract<Exchange, { kind: "answered" }> | { mcp: string };
 
 export interface AnswerTerms {
   rules: Packed<ReplyRules>;
   call: Call;
+  /** Whether each hit of the result has an owner of its own. */
+  ownerOfEach: boolean;
   secrets: string[];
 }
 
 /** The receipt for a reply. `json` is the RFC 8785 text of its result, with the secrets taken out. */
 export function readAnswer(
-  status: number,
-  body: RawBody,
-  terms: AnswerTerms,
+  answer: Answer,
+  { call, ...terms }: AnswerTerms,
 ): Omit<Receipt, "result"> & { json?: string } {
-  const { result, ...receipt } = judgeAnswer(unpack(terms.rules), terms.call, status, parseBody(body));
+  const rules = unpack(terms.rules);
+  const { result, ...receipt } =
+    "mcp" in answer
+      ? judgeMcpReply(rules, call, JSON.parse(answer.mcp) as McpReply, terms.ownerOfEach)
+      : judgeAnswer(rules, call, answer.status, parseBody(answer.body));
   return result === undefined
     ? receipt
     : { ...receipt, json: canonical(scrubJson(result as Json, scrubberOf(terms.secrets))) };

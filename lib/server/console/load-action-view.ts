@@ -50,7 +50,7 @@ async function viewAction(viewContext: ViewContext, id: string): Promise<Result<
     loadRightsThen(ctx, directory.people, action, facts.reviews),
     isOpen(action.status) ? loadObstacle(ctx, directory, id) : null,
   ]);
-  const { summary, basis } = summariseWithBasis({ ...facts, peopleThen, obstacle }, stored);
+  const { summary, basis } = await summariseWithBasis(ctx, { ...facts, peopleThen, obstacle }, stored);
   const grounds = summary.record === "intact" ? groundsOf(action) : null;
 
   const [provenance, relatives, twin, versions, unasked, grants] = grounds

@@ -7,6 +7,7 @@ import { summarise, type ViewFacts } from "@/lib/view/summarise";
 import type { CardView } from "@/lib/view/view";
 import type { Context } from "../context";
 import { loadCardProvenance } from "../provenance/load-provenance";
+import { mapInSlices } from "../workers/slices";
 import { findWaiting, waitingFor, type Waiting } from "./find-waiting";
 import { loadViewContext, loadStale, loadViewFacts, type ViewContext } from "./load-view-facts";
 import { NO_PROVENANCE, presentCard } from "./present-card";
@@ -14,25 +15,24 @@ import { loadPage, PAGE_SIZE, reviewedBy } from "./queues";
 import { summariseWithBasis } from "./view-basis";
 
 export async function loadCards({ ctx, viewer }: ViewContext, all: ViewFacts[]): Promise<CardView[]> {
-  const summarised = all.map((facts) => ({
-    facts,
-    summary: summarise(facts),
-    basis: null,
-  }));
+  const summarised = await mapInSlices(all, (facts) => ({ facts, summary: summarise(facts), basis: null }));
   // A basis with no column is all that a card has room for, and any other can be megabytes.
   const bare = summarised
     .filter(({ facts, summary }) => summary.record === "intact" && groundsOf(facts.action).basis?.columnCount === 0)
     .map(({ summary }) => summary.id);
   const stored = bare.length > 0 ? await ctx.db.basis.findMany({ where: { actionId: { in: bare } } }) : [];
-  const found = summarised.map((each) => {
+  const found = await mapInSlices(summarised, async (each) => {
     const { id } = each.summary;
     return bare.includes(id)
-      ? { ...each, ...summariseWithBasis(each.facts, stored.find(({ actionId }) => actionId === id) ?? null) }
+      ? {
+          ...each,
+          ...(await summariseWithBasis(ctx, each.facts, stored.find(({ actionId }) => actionId === id) ?? null)),
+        }
       : each;
   });
   const intact = found.filter(({ summary }) => summary.record === "intact").map(({ facts }) => facts.action);
   const provenance = intact.length > 0 ? await loadCardProvenance(ctx, viewer, intact) : undefined;
-  return found.map(({ facts, summary, basis }) => {
+  return mapInSlices(found, ({ facts, summary, basis }) => {
     const card = presentCard(ctx, facts, summary, provenance?.get(summary.id) ?? NO_PROVENANCE, basis);
     // Only a one-click card shows its arguments, and the others' can be a megabyte each.
     return card.oneClick ? card : { ...card, args: {}, order: [], notes: [] };

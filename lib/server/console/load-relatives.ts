@@ -1,17 +1,17 @@
-import { envelopeOf, type Action, type Basis } from "@/lib/core/action/action";
+import { envelopeOf, type Action } from "@/lib/core/action/action";
 import { digestOfCanonical } from "@/lib/core/digest";
 import type { JsonObject } from "@/lib/core/json";
 import type { People } from "@/lib/core/people";
 import { diffArguments, type ArgumentChange, type Sides } from "@/lib/view/diff-arguments";
-import { diffBasis, type BasisChange } from "@/lib/view/diff-basis";
+import type { BasisChange } from "@/lib/view/diff-basis";
 import { spellAmounts } from "@/lib/view/field-notes";
-import { maskBasis } from "@/lib/view/masking";
 import type { Version } from "@/lib/view/mark-edits";
 import type { ViewFacts } from "@/lib/view/summarise";
 import type { ActionView } from "@/lib/view/view";
 import { loadActionEvents } from "../audit/load-events";
 import type { Context } from "../context";
 import { loadViewFacts, type ViewContext } from "./load-view-facts";
+import { viewBasis } from "./view-basis";
 
 const MOST_VERSIONS = 20;
 
@@ -52,8 +52,7 @@ async function loadBasisChange(ctx: Context, before: ViewFacts, after: ViewFacts
   });
   const byDigest = new Map(stored.map(({ content }) => [digestOfCanonical(content) as string, content]));
   const [old, now] = digests.map((digest) => byDigest.get(digest ?? ""));
-  const read = (content: string): Basis => maskBasis(after.masking, JSON.parse(content) as Basis);
-  return old && now ? diffBasis(read(old), read(now)) : null;
+  return old && now ? (await viewBasis(ctx, after, old, now)).change : null;
 }
 
 /** The actions before and after this one. One that the viewer may not see is named, and gives none of its values. */

@@ -1,14 +1,15 @@
-import { groundsOf, type Action, type Basis } from "@/lib/core/action/action";
+import { groundsOf, type Action } from "@/lib/core/action/action";
 import type { Person } from "@/lib/core/people";
 import type { Tool } from "@/lib/core/policy/policy";
 import { plainText } from "@/lib/view/headline-parts";
-import { maskBasis, type Masking } from "@/lib/view/masking";
+import type { Masking } from "@/lib/view/masking";
 import { describeCall } from "@/lib/view/summarise";
 import type { ShownView } from "@/lib/view/view";
-import { countHiddenInArguments, countHiddenInBasis, deriveWarnings } from "@/lib/view/warnings";
+import { countHiddenInArguments, deriveWarnings } from "@/lib/view/warnings";
 import type { Context } from "../context";
 import { loadRecipientMarks } from "../provenance/load-provenance";
 import { loadTwin } from "./load-twin";
+import { viewBasis } from "./view-basis";
 
 /** What the review screen would show this person, for a review that did not come from it. */
 export async function loadShown(
@@ -22,7 +23,7 @@ export async function loadShown(
     loadTwin(ctx, action),
   ]);
   const call = describeCall(action.tool, tool, masking);
-  const inBasis = stored ? countHiddenInBasis(maskBasis(masking, JSON.parse(stored.content) as Basis)) : 0;
+  const inBasis = stored ? (await viewBasis(ctx, { viewer, masking }, stored.content)).hiddenCharacters : 0;
   const warnings = deriveWarnings({
     recipients,
     hiddenCharacters: countHiddenInArguments(call) + inBasis,

@@ -10,6 +10,7 @@ import type { Context } from "../context";
 import { loadNow } from "../db/events";
 import { query, sql, withDates, type Sql } from "../db/query";
 import type { Directory } from "../directory";
+import { mapInSlices } from "../workers/slices";
 import { loadMaskings } from "./load-masking";
 
 /** Who is viewing, and at which moment of the database's clock. */
@@ -75,35 +76,36 @@ export async function loadViewFacts(viewContext: ViewContext, ids: readonly stri
   if (ids.length === 0) return [];
   const { sealer } = ctx.keys;
   const rows = await query<Row>(ctx.pool, recordsOf(ids));
-  const visible = rows.filter(({ action }) => maySee(viewer, subjectOf(action, { people: directory.people, now })));
+  const today = { people: directory.people, now };
+  const visible = (
+    await mapInSlices(rows, (row) => (maySee(viewer, subjectOf(row.action, today)) ? [row] : []))
+  ).flat();
   const maskingOf = await loadMaskings(
     ctx,
     directory,
     visible.map(({ action }) => action),
   );
-  return Promise.all(
-    visible.map(async (row): Promise<ViewFacts> => {
-      const stored = withDates(row.action);
-      const masking = maskingOf(stored);
-      const lapse = deriveLapse(stored, now);
-      return {
-        viewer,
-        sealer,
-        people: directory.people,
-        action: lapse ? reseal(sealer, stored, lapse) : stored,
-        reviews: row.reviews.map(withDates),
-        comments: row.comments.map(withDates),
-        now,
-        tool: await ctx.directory.toolOf(stored),
-        toolToday: directory.policy.tools.get(stored.tool),
-        masking,
-        agent: directory.agents.get(stored.agentId)?.name ?? stored.agentId,
-        stamp: stampOf(viewContext, { ...stored, heldUp: row.heldUp, unsealed: row.unsealed }),
-        heldUp: row.heldUp,
-        finding: row.finding && withDates(row.finding),
-        run: { ...row.run, guestName: row.run.guestName && masking.text(row.run.guestName) },
-        obstacle: !lapse && isOpen(stored.status) ? storedObstacle(stored) : null,
-      };
-    }),
-  );
+  return mapInSlices(visible, async (row): Promise<ViewFacts> => {
+    const stored = withDates(row.action);
+    const masking = maskingOf(stored);
+    const lapse = deriveLapse(stored, now);
+    return {
+      viewer,
+      sealer,
+      people: directory.people,
+      action: lapse ? reseal(sealer, stored, lapse) : stored,
+      reviews: row.reviews.map(withDates),
+      comments: row.comments.map(withDates),
+      now,
+      tool: await ctx.directory.toolOf(stored),
+      toolToday: directory.policy.tools.get(stored.tool),
+      masking,
+      agent: directory.agents.get(stored.agentId)?.name ?? stored.agentId,
+      stamp: stampOf(viewContext, { ...stored, heldUp: row.heldUp, unsealed: row.unsealed }),
+      heldUp: row.heldUp,
+      finding: row.finding && withDates(row.finding),
+      run: { ...row.run, guestName: row.run.guestName && masking.text(row.run.guestName) },
+      obstacle: !lapse && isOpen(stored.status) ? storedObstacle(stored) : null,
+    };
+  });
 }

@@ -1,13 +1,14 @@
 import type { InboxQuery } from "@/lib/contract/console";
-import type { Basis } from "@/lib/core/action/action";
 import { namesBasis } from "@/lib/core/action/frozen-basis";
+import type { Json } from "@/lib/core/json";
+import type { JsonText } from "@/lib/core/json-text";
 import type { Person } from "@/lib/core/people";
 import { notFound, ok, type Result } from "@/lib/core/result";
-import { maskBasis } from "@/lib/view/masking";
 import { presentMasked, type MaskedAction } from "../actions/present-action";
 import type { Context } from "../context";
 import { findWaiting } from "./find-waiting";
 import { loadViewContext, loadViewFacts } from "./load-view-facts";
+import { viewWholeBasis } from "./view-basis";
 
 export async function readInbox(
   ctx: Context,
@@ -28,11 +29,11 @@ export async function readWithBasis(
   ctx: Context,
   viewer: Person,
   id: string,
-): Promise<Result<MaskedAction & { basis: Basis | null }>> {
+): Promise<Result<MaskedAction & { basis: Json | JsonText }>> {
   const [facts] = await loadViewFacts(await loadViewContext(ctx, viewer), [id]);
   if (!facts) return notFound("action");
   const wire = presentMasked(ctx, facts, facts, facts.masking);
   const stored = await ctx.db.basis.findUnique({ where: { actionId: id }, select: { content: true } });
   const holds = stored && namesBasis(wire.envelope, stored.content);
-  return ok({ ...wire, basis: holds ? maskBasis(facts.masking, JSON.parse(stored.content) as Basis) : null });
+  return ok({ ...wire, basis: holds ? await viewWholeBasis(ctx, facts, stored.content) : null });
 }

@@ -1,31 +1,51 @@
-import { envelopeOf, groundsOf, type Basis } from "@/lib/core/action/action";
+import { envelopeOf, groundsOf } from "@/lib/core/action/action";
 import { namesBasis } from "@/lib/core/action/frozen-basis";
-import { diffBasis } from "@/lib/view/diff-basis";
-import { maskBasis } from "@/lib/view/masking";
+import { JsonText } from "@/lib/core/json-text";
+import type { Json } from "@/lib/core/json";
+import type { Result } from "@/lib/core/result";
+import type { MaskTerms } from "@/lib/view/masking";
 import { summarise, type ViewFacts } from "@/lib/view/summarise";
 import type { BasisView, Summary } from "@/lib/view/view";
-import { countHiddenInBasis } from "@/lib/view/warnings";
+import type { Context } from "../context";
 
-const FIRST_ROWS = 5;
+type Looking = Pick<ViewFacts, "viewer" | "masking">;
+
+const termsOf = ({ secrets, fields }: MaskTerms): MaskTerms => ({ secrets, fields });
+
+/** Nothing may be shown or approved without the basis that goes with it. */
+function orFail<T>(read: Result<T>): T {
+  if (!read.ok) throw new Error(read.detail);
+  return read.value;
+}
+
+export async function viewBasis(
+  { workers }: Context,
+  { viewer, masking }: Looking,
+  content: string,
+  later: string | null = null,
+): Promise<Omit<BasisView, "from">> {
+  const job = { actor: viewer.email, size: content.length + (later?.length ?? 0) };
+  return orFail(await workers.run("showBasis", [content, later, termsOf(masking)], job));
+}
+
+export async function viewWholeBasis(
+  { workers }: Context,
+  { viewer, masking }: Looking,
+  content: string,
+): Promise<Json | JsonText> {
+  const job = { actor: viewer.email, size: content.length };
+  return JsonText.read(orFail(await workers.run("showWholeBasis", [content, termsOf(masking)], job)));
+}
 
 /** An action with its stored basis, which must be the one that its envelope names: or harmless rows could stand in. */
-export function summariseWithBasis(
+export async function summariseWithBasis(
+  ctx: Context,
   facts: ViewFacts,
   stored: { content: string; changed: string | null } | null,
-): { summary: Summary; basis: BasisView | null } {
+): Promise<{ summary: Summary; basis: BasisView | null }> {
   const holds = namesBasis(envelopeOf(facts.action), stored?.content ?? null);
   const summary = summarise(facts, holds);
   const from = summary.record === "intact" && groundsOf(facts.action).basis?.from;
   if (!stored || !from) return { summary, basis: null };
-  const read = (content: string): Basis => maskBasis(facts.masking, JSON.parse(content) as Basis);
-  const frozen = read(stored.content);
-  const basis = {
-    ...frozen,
-    rows: frozen.rows.slice(0, FIRST_ROWS),
-    rowCount: frozen.rows.length,
-    hiddenCharacters: countHiddenInBasis(frozen),
-    from,
-    change: stored.changed === null ? null : diffBasis(frozen, read(stored.changed)),
-  };
-  return { summary, basis };
+  return { summary, basis: { ...(await viewBasis(ctx, facts, stored.content, stored.changed)), from } };
 }

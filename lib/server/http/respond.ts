@@ -40,12 +40,21 @@ function piecesOf(value: unknown): string[] {
 }
 
 export function sendJson(response: ServerResponse, status: number, value: unknown): void {
-  send(response, status, [JSON.stringify(value ?? null)]);
+  send(response, status, piecesOf(value));
 }
 
-/** An answer to an agent, which may hold a large result. */
-export function sendToAgent(response: ServerResponse, status: number, value: unknown): void {
-  send(response, status, piecesOf(value));
+/** The pieces of a JSON list whose items come in parts. Only one part is in memory at a time. */
+export async function* piecesOfList(parts: AsyncIterable<unknown[]>): AsyncIterable<string> {
+  let separator = "";
+  yield "[";
+  for await (const part of parts) {
+    for (const item of part) {
+      const [first, ...rest] = piecesOf(item);
+      yield* [separator + first, ...rest];
+      separator = ",";
+    }
+  }
+  yield "]";
 }
 
 /** An RFC 9457 problem or, to an identity provider, a SCIM error. */

@@ -12,7 +12,7 @@ import type { Caller } from "./caller";
 import { checkShape } from "./check-shape";
 import { createRateLimit } from "./rate-limit";
 import { readBody } from "./read-input";
-import { sendJson, sendProblem, sendToAgent } from "./respond";
+import { sendJson, sendProblem } from "./respond";
 import { RawAnswer, type Input, type Route } from "./route";
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -108,8 +108,7 @@ export function createRouter(ctx: Context, routes: readonly Route[]): Handler {
         if (code === "unauthenticated" && route.challenge) response.setHeader("www-authenticate", route.challenge(ctx));
         sendProblem(response, result);
       } else if (result.value instanceof RawAnswer) await result.value.write(response);
-      else
-        (route.auth === "agent" ? sendToAgent : sendJson)(response, result.status ?? route.status ?? 200, result.value);
+      else sendJson(response, result.status ?? route.status ?? 200, result.value);
     } catch (err) {
       const failure = isUnavailable(err)
         ? UNAVAILABLE

@@ -1,13 +1,11 @@
-import { setImmediate as letOthersRun } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { compileTool } from "@/lib/contract/compile-tool";
 import { compileSettings, parsePolicy, type ParsedPolicy } from "@/lib/contract/parse-policy";
 import type { Tool } from "@/lib/core/policy/policy";
 import { ok, type Result } from "@/lib/core/result";
+import { mapInSlices } from "../workers/slices";
 import { TASKS } from "../workers/tasks";
 import type { Workers } from "../workers/workers";
-
-const SLICE_MS = 10;
 
 /** One source is checked, saved and put in force in turn. */
 const recent = new LRUCache<string, ParsedPolicy>({ max: 4 });
@@ -26,13 +24,9 @@ export async function loadPolicy(workers: Workers, source: string): Promise<Resu
 
   const { file } = read.value;
   const tools = new Map<string, Tool>();
-  let sliceStart = performance.now();
-  for (const [name, entry] of Object.entries(file.tools ?? {})) {
-    tools.set(name, compileTool(file, name, entry, []));
-    if (performance.now() - sliceStart < SLICE_MS) continue;
-    await letOthersRun();
-    sliceStart = performance.now();
-  }
+  await mapInSlices(Object.entries(file.tools ?? {}), ([name, entry]) =>
+    tools.set(name, compileTool(file, name, entry, [])),
+  );
   const parsed: ParsedPolicy = { ok: true, file, policy: { ...compileSettings(file, []), tools } };
   recent.set(source, parsed);
   return ok(parsed);

@@ -9,6 +9,7 @@ import { loadFacts } from "../actions/load-holdings";
 import { loadMaskings } from "../console/load-masking";
 import type { Context } from "../context";
 import { query, sql, type Sql } from "../db/query";
+import { mapInSlices } from "../workers/slices";
 import { deriveOrigins } from "./derive-origins";
 import { loadReached, type Sending } from "./load-reached";
 import { loadReadings, type Reading } from "./load-reading";
@@ -45,7 +46,7 @@ async function loadSubject(ctx: Context, action: Action, masking: Masking): Prom
 
 async function loadSubjects(ctx: Context, actions: readonly Action[]): Promise<Subject[]> {
   const maskingOf = await loadMaskings(ctx, await ctx.directory.fresh(), actions);
-  return Promise.all(actions.map((action) => loadSubject(ctx, action, maskingOf(action))));
+  return mapInSlices(actions, (action) => loadSubject(ctx, action, maskingOf(action)));
 }
 
 /** Masked values are sought in masked material, so that a match gives no secret away. */

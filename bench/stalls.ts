@@ -6,7 +6,9 @@ import { Worker } from "node:worker_threads";
 import { startCluster } from "@/tests/support/postgres";
 import { startBenchGate, viewInbox } from "./lib/gate-cycle";
 import { memoryOf, printMachine, printTable, threadMs } from "./lib/load";
-import { INPUTS, POLICY } from "./stalls/inputs";
+import { INPUTS } from "./stalls/inputs";
+import { READINGS, READINGS_POLICY } from "./stalls/readings";
+import { POLICY, type Input } from "./stalls/scene";
 
 const TARGET = { ms: 150, mb: 512 };
 
@@ -44,38 +46,49 @@ const PROBE = `
 
 const words = process.argv.slice(2).filter((word) => !word.startsWith("--"));
 const pages = !process.argv.includes("--no-pages");
-const chosen = Object.entries(INPUTS).filter(
-  ([name]) => (pages || !name.includes("screen")) && (!words.length || words.some((word) => name.includes(word))),
-);
-const cluster = await startCluster();
-const gate = await startBenchGate(cluster.url, { policy: POLICY, pages });
-const pid = gate.node().child.pid!;
-const probe = new Worker(PROBE, { eval: true, execArgv: [], workerData: { url: `${gate.url}/api/health`, pid } });
-const takeWorst = () => new Promise<any>((resolve) => probe.once("message", resolve).postMessage(null));
-try {
-  if (pages) await viewInbox(gate);
-  const rows = [];
-  let met = true;
-  for (const [name, prepare] of chosen) {
-    const send = await prepare(gate);
-    await sleep(100);
-    await takeWorst();
-    const start = performance.now();
-    const status = await send();
-    const seconds = ((performance.now() - start) / 1000).toFixed(1);
-    await sleep(200);
-    const { wait, cpu, total } = await takeWorst();
-    const { peak } = memoryOf(pid);
-    met &&= wait < TARGET.ms && peak < TARGET.mb;
-    rows.push([name, status, seconds, wait, cpu, peak, total]);
+const isChosen = (name: string) =>
+  (pages || !name.includes("screen")) && (!words.length || words.some((word) => name.includes(word)));
+
+/** Plays a series on a node of its own. Memory that one input has taken is mostly still held during the next. */
+async function play(clusterUrl: string, policy: string, series: Record<string, Input>) {
+  const chosen = Object.entries(series).filter(([name]) => isChosen(name));
+  if (chosen.length === 0) return true;
+  const gate = await startBenchGate(clusterUrl, { policy, pages });
+  const pid = gate.node().child.pid!;
+  const probe = new Worker(PROBE, { eval: true, execArgv: [], workerData: { url: `${gate.url}/api/health`, pid } });
+  const takeWorst = () => new Promise<any>((resolve) => probe.once("message", resolve).postMessage(null));
+  try {
+    if (pages) await viewInbox(gate);
+    const rows = [];
+    let met = true;
+    for (const [name, prepare] of chosen) {
+      const send = await prepare(gate);
+      await sleep(100);
+      await takeWorst();
+      const start = performance.now();
+      const status = await send();
+      const seconds = ((performance.now() - start) / 1000).toFixed(1);
+      await sleep(200);
+      const { wait, cpu, total } = await takeWorst();
+      const { peak } = memoryOf(pid);
+      met &&= wait < TARGET.ms && peak < TARGET.mb;
+      rows.push([name, status, seconds, wait, cpu, peak, total]);
+    }
+    const head = ["Input", "Status", "Seconds", "Longest wait, ms", "Most CPU in one wait, ms"];
+    printTable([...head, "The node's peak so far, MB", "With its workers, MB"], rows);
+    return met;
+  } finally {
+    await probe.terminate();
+    await gate.stop();
   }
+}
+
+const cluster = await startCluster();
+try {
   printMachine();
-  const head = ["Input", "Status", "Seconds", "Longest wait, ms", "Most CPU in one wait, ms"];
-  printTable([...head, "The node's peak so far, MB", "With its workers, MB"], rows);
-  console.log(`The target of ${TARGET.ms} ms and ${TARGET.mb} MB is ${met ? "met" : "not met"}.`);
+  const met = [await play(cluster.url, POLICY, INPUTS), await play(cluster.url, READINGS_POLICY, READINGS)];
+  console.log(`The target of ${TARGET.ms} ms and ${TARGET.mb} MB is ${met.every(Boolean) ? "met" : "not met"}.`);
 } finally {
-  await probe.terminate();
-  await gate.stop();
   cluster.stop();
 }
 process.exit();

@@ -1,113 +1,14 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { CAPABILITIES_KEY, SESSIONLESS_VERSION, VERSION_KEY } from "@/lib/contract/mcp";
 import { MAX_BODY_BYTES } from "@/lib/contract/strict-json";
 import { must, until } from "@/tests/support/client";
-import { startScriptedMcpServer } from "@/tests/support/mcp-server";
 import { sql } from "@/tests/support/postgres";
 import type { Product } from "@/tests/support/product";
-import { CYCLE_TOOLS, staffEmail } from "../lib/gate-cycle";
-import { QUICK } from "../lib/load";
 import { UNITS } from "../lib/texts";
+import { answers, asAgent, asPerson, basis, POLICY, post, receipt, result, runWithResults } from "./scene";
+import { SCALE, startRun, times, USER, type Input } from "./scene";
 
-/** Sets the scene, and gives the request that is measured, which answers with its status. */
-type Input = (gate: Product) => Promise<() => Promise<number | string>>;
-
-/** A business system on loopback, for the connector. */
-const answers = new Map<string | undefined, Buffer>();
-const system = createServer(({ url }, answer) =>
-  answer.setHeader("content-type", "application/json").end(answers.get(url)),
-);
-await once(system.listen(0, "127.0.0.1"), "listening");
-const notes = await startScriptedMcpServer();
-
-export const POLICY = `version: 1
-connectors:
-  crm: { type: http, url: "http://127.0.0.1:${(system.address() as AddressInfo).port}" }
-  notes: { type: mcp, url: "${notes.url}" }
-tools:${CYCLE_TOOLS}
-  search:
-    effect: read
-    parameters: { type: object }
-    owner: result.customer
-    run: { connector: crm, method: GET, path: /search }
-  note:
-    effect: read
-    parameters: { type: object }
-    run: { connector: notes }
-  change_many:
-    effect: write
-    parameters: { type: object }
-  mail_list:
-    effect: write
-    parameters: { type: object }
-    basis: { connector: crm, path: /list }
-  send_list:
-    effect: write
-    parameters: { type: object, properties: { note: { type: string } } }
-    review: [{ if: size(basis.rows) > 100000, by: requester }]
-`;
-
-const SCALE = QUICK ? 0.1 : 1;
-const USER = staffEmail(0);
 const LINK = "https://docs.example.org/guide/7";
-const times = <T>(count: number, make: (i: number) => T) => Array.from({ length: count * SCALE }, (_, i) => make(i));
 const fill = (unit: string, size = (MAX_BODY_BYTES - 200) * SCALE) => unit.repeat(size / unit.length);
 const manyKeys = () => `{${times(MAX_BODY_BYTES / 10, (i) => `"${i.toString(36)}":1`).join()}}`;
-
-/** The answer is read and not parsed. */
-function post(url: string, headers: Record<string, string>, body: unknown, method = "POST") {
-  const bytes = body === undefined ? body : Buffer.from(typeof body === "string" ? body : JSON.stringify(body));
-  return async () => {
-    const response = await fetch(url, {
-      method,
-      body: bytes,
-      headers: { ...headers, "content-type": "application/json" },
-    });
-    await response.arrayBuffer();
-    return response.status;
-  };
-}
-const asAgent = (gate: Product, path: string, body: unknown) =>
-  post(`${gate.url}/api/v1${path}`, gate.agent.headers, body);
-const asPerson = async (gate: Product, path: string, body?: unknown) =>
-  post(`${gate.url}${path}`, { cookie: await gate.cookie(USER), origin: gate.url }, body, body ? "POST" : "GET");
-const startRun = (gate: Product) => gate.startRun({ user: USER });
-
-/** About 5 MB. */
-const result = () => ({
-  customer: "acme",
-  hits: times(25_000, (i) => ({
-    id: i,
-    url: `https://docs.example.org/guide/${i}`,
-    text: "The export of this ticket is slow, and the customer has asked twice for news. We will look at it again on Monday morning, and write to them.",
-  })),
-});
-const basis = () => ({
-  title: "Customers",
-  columns: ["id", "name", "email", "city", "balance"],
-  rows: times(50_000, (i) => [i, `Customer ${i}`, `customer${i}@example.com`, "Lisbon", i / 4]),
-});
-
-async function receipt(gate: Product, run: { id: string }, content: string) {
-  const { id } = await gate.propose(run, "get_ticket", { ticket_id: `${Math.random()}` }, { execute: "now" });
-  return asAgent(gate, `/actions/${id}/receipt`, `{"outcome":"succeeded","result":${content}}`);
-}
-
-async function runWithResults(gate: Product, count: number) {
-  const run = await startRun(gate);
-  const content = JSON.stringify(result());
-  for (let n = 0; n < count; n++) await (await receipt(gate, run, content))();
-  return run;
-}
-
-const manyArgs = () => ({ changes: times(20_000, (i) => ({ id: i, email: `customer${i}@example.com` })) });
-const taintedRun = (gate: Product) => gate.startRun({ user: USER, prompt: "Please.", source: "ticket" });
-const withBasis = async (gate: Product) => gate.propose(await taintedRun(gate), "send_list", {}, { basis: basis() });
-const withArgs = async (gate: Product) => gate.propose(await taintedRun(gate), "change_many", manyArgs());
-const approval = (gate: Product, { id, hash }: { id: string; hash: string }) =>
-  asPerson(gate, `/api/console/actions/${id}/reviews`, { decision: "approve", hash });
 
 const material =
   (content: () => string): Input =>
@@ -143,6 +44,7 @@ async function settle(gate: Product) {
   await until(async () => !(await unsealed()).length, 120_000);
 }
 
+/** What a caller sends. */
 export const INPUTS: Record<string, Input> = {
   "A 5 MB tool result": async (gate) => receipt(gate, await startRun(gate), JSON.stringify(result())),
   "A reply with one link, after that result": async (gate) =>
@@ -165,45 +67,9 @@ export const INPUTS: Record<string, Input> = {
     });
     return asPerson(gate, `/actions/${id}`);
   },
-  "A run of twenty such results, read whole": async (gate) =>
-    post(`${gate.url}/api/v1/runs/${(await runWithResults(gate, 20)).id}`, gate.agent.headers, undefined, "GET"),
-  "That run's screen": async (gate) => asPerson(gate, `/runs/${(await runWithResults(gate, 20)).id}`),
   "A 50,000-row basis, proposed and claimed": async (gate) => {
     const call = { tool: "send_list", args: {}, basis: basis(), execute: "now" };
     return asAgent(gate, `/runs/${(await startRun(gate)).id}/actions`, call);
-  },
-  "The review screen of that basis": async (gate) => asPerson(gate, `/actions/${(await withBasis(gate)).id}`),
-  "All rows of that basis": async (gate) => asPerson(gate, `/api/console/actions/${(await withBasis(gate)).id}`),
-  "Approving that basis": async (gate) => approval(gate, await withBasis(gate)),
-  "The screen of that basis, once it has changed": async (gate) => {
-    const action = await withBasis(gate);
-    await (
-      await approval(gate, action)
-    )();
-    const changed = { ...basis(), rows: basis().rows.map((row) => [...row.slice(0, -1), -1]) };
-    await asAgent(gate, `/actions/${action.id}/execute`, { tool: "send_list", args: {}, basis: changed })();
-    return asPerson(gate, `/actions/${action.id}`);
-  },
-  "1 MB of args, proposed": async (gate) =>
-    asAgent(gate, `/runs/${(await taintedRun(gate)).id}/actions`, { tool: "change_many", args: manyArgs() }),
-  "The review screen of those args": async (gate) => asPerson(gate, `/actions/${(await withArgs(gate)).id}`),
-  "The inbox screen with ten of those args": async (gate) => {
-    for (let n = 0; n < 10; n++) await withArgs(gate);
-    return asPerson(gate, "/inbox");
-  },
-  "Approving those args": async (gate) => approval(gate, await withArgs(gate)),
-  "A 5 MB result from an MCP server": async (gate) => {
-    const json = { result: { content: [{ type: "text", text: JSON.stringify(result()) }] } };
-    notes.script.call = () => ({ json });
-    return asAgent(gate, `/runs/${(await startRun(gate)).id}/actions`, { tool: "note", args: {}, execute: "now" });
-  },
-  "A 5 MB result for an MCP client": async (gate) => {
-    answers.set("/search", Buffer.from(JSON.stringify(result())));
-    const { key } = await must((await gate.as(USER)).post("/mcp-keys", { name: "Reader" }));
-    const headers = { "mcp-protocol-version": SESSIONLESS_VERSION, "mcp-method": "tools/call", "mcp-name": "search" };
-    const params = { name: "search", _meta: { [VERSION_KEY]: SESSIONLESS_VERSION, [CAPABILITIES_KEY]: {} } };
-    const message = { jsonrpc: "2.0", id: 1, method: "tools/call", params };
-    return post(`${gate.url}/api/mcp`, { ...headers, authorization: `Bearer ${key}` }, message);
   },
   "A 5 MB result through a connector": async (gate) => {
     answers.set("/search", Buffer.from(JSON.stringify(result())));

@@ -83,14 +83,24 @@ export function blankOf(root: JsonObject, schema: JsonObject, hops = MOST_HOPS):
 }
 
 /** Canonical JSON sorts its keys. This puts them back, at every depth, in the order that the schema's author chose. */
-export function inSchemaOrder<T extends Json>(root: JsonObject, value: T, schema = root): T {
-  if (isJsonObject(value)) {
-    const held = membersOf(root, schema, value).filter(({ name }) => Object.hasOwn(value, name));
-    return Object.fromEntries(
-      held.map((each) => [each.name, inSchemaOrder(root, value[each.name] ?? null, each.schema)]),
-    ) as T;
-  }
-  if (!Array.isArray(value) || !value.some((item) => typeof item === "object")) return value;
-  const { items, prefixItems = items } = flatten(root, schema, value);
-  return value.map((item, i) => inSchemaOrder(root, item, objectOr(listOr(prefixItems)[i] ?? items))) as T;
+export function inSchemaOrder<T extends Json>(root: JsonObject, whole: T): T {
+  // The items of a long list share their schema, so it is flattened once for objects and once for lists.
+  const flattened = { object: new Map<JsonObject, JsonObject>(), array: new Map<JsonObject, JsonObject>() };
+  const order = (value: Json, schema: Json | undefined): Json => {
+    if (typeof value !== "object" || value === null || !isJsonObject(schema)) return value;
+    const known = flattened[Array.isArray(value) ? "array" : "object"];
+    const flat = known.get(schema) ?? flatten(root, schema, value);
+    known.set(schema, flat);
+    if (Array.isArray(value)) {
+      const { items, prefixItems = items } = flat;
+      return value.map((item, i) => order(item, listOr(prefixItems)[i] ?? items));
+    }
+    const properties = objectOr(flat.properties);
+    const names = [
+      ...Object.keys(properties).filter((name) => Object.hasOwn(value, name)),
+      ...Object.keys(value).filter((name) => !Object.hasOwn(properties, name)),
+    ];
+    return Object.fromEntries(names.map((name) => [name, order(value[name] ?? null, own(properties, name))]));
+  };
+  return order(whole, root) as T;
 }

@@ -15,7 +15,10 @@ export function locationText(at: Location): string {
 
 /** Each scalar of a value with its place. An empty list or object counts as one. */
 export function* scalarsOf(value: Json, at: Location = []): Generator<{ at: Location; value: Json }> {
-  const entries = Array.isArray(value) ? [...value.entries()] : isJsonObject(value) ? Object.entries(value) : [];
-  if (entries.length === 0 && at.length > 0) yield { at, value };
-  for (const [key, item] of entries) yield* scalarsOf(item, [...at, key]);
+  let empty = true;
+  for (const [key, item] of Array.isArray(value) ? value.entries() : isJsonObject(value) ? Object.entries(value) : []) {
+    empty = false;
+    yield* scalarsOf(item, [...at, key]);
+  }
+  if (empty && at.length > 0) yield { at, value };
 }

@@ -55,7 +55,7 @@ async function viewAction(viewContext: ViewContext, id: string): Promise<Result<
 
   const [provenance, relatives, twin, versions, unasked, grants] = grounds
     ? await Promise.all([
-        loadProvenance(ctx, viewer, action),
+        loadProvenance(ctx, viewer, facts),
         loadRelatives(viewContext, facts),
         loadTwin(ctx, action),
         loadVersions(viewContext, action),

@@ -30,7 +30,7 @@ export async function loadCards({ ctx, viewer }: ViewContext, all: ViewFacts[]):
         }
       : each;
   });
-  const intact = found.filter(({ summary }) => summary.record === "intact").map(({ facts }) => facts.action);
+  const intact = found.filter(({ summary }) => summary.record === "intact").map(({ facts }) => facts);
   const provenance = intact.length > 0 ? await loadCardProvenance(ctx, viewer, intact) : undefined;
   return mapInSlices(found, ({ facts, summary, basis }) => {
     const card = presentCard(ctx, facts, summary, provenance?.get(summary.id) ?? NO_PROVENANCE, basis);

@@ -18,7 +18,7 @@ export async function loadShown(
   { action, tool, masking }: { action: Action; tool: Tool | undefined; masking: Masking },
 ): Promise<ShownView> {
   const [recipients, stored, twin] = await Promise.all([
-    loadRecipientMarks(ctx, viewer, action, masking),
+    loadRecipientMarks(ctx, viewer, { action, masking }),
     groundsOf(action).basis && ctx.db.basis.findUnique({ where: { actionId: action.id }, select: { content: true } }),
     loadTwin(ctx, action),
   ]);

@@ -25,16 +25,34 @@ export interface OriginFacts {
 }
 
 const MAX_SEARCHED_VALUES = 200;
+/** Arguments can hold hundreds of thousands of values. Past these, only recipients are traced. */
+const MAX_TRACED_VALUES = 2000;
 
-/** The fields that govern each scalar of the arguments, by its place as JSON. */
-function indexFields(tool: Tool | undefined, args: JsonObject): Map<string, Field[]> {
-  const index = new Map<string, Field[]>();
-  for (const field of tool?.fields ?? []) {
-    for (const { at } of locate(args, field.path).flatMap((place) => [...scalarsOf(place.value, place.at)])) {
-      index.set(JSON.stringify(at), [...(index.get(JSON.stringify(at)) ?? []), field]);
-    }
+interface Scalar {
+  at: Location;
+  value: Json;
+  /** The fields that name it, or anything that holds it. */
+  governing: Field[];
+}
+
+/** The scalars that are traced, in the order of the arguments. */
+function tracedScalars(fields: readonly Field[], args: JsonObject): Scalar[] {
+  const named = fields.map((field) => ({ field, places: locate(args, field.path) }));
+  const indexed = named.map(({ field, places }) => ({
+    field,
+    keys: new Set(places.map(({ at }) => JSON.stringify(at))),
+  }));
+  const scalars = new Map<string, Scalar>();
+  const add = ({ at, value }: Omit<Scalar, "governing">): number => {
+    const holders = at.map((_, depth) => JSON.stringify(at.slice(0, depth + 1)));
+    const governing = indexed.filter(({ keys }) => holders.some((key) => keys.has(key))).map(({ field }) => field);
+    return scalars.set(JSON.stringify(at), { at, value, governing }).size;
+  };
+  for (const scalar of scalarsOf(args)) if (add(scalar) === MAX_TRACED_VALUES) break;
+  for (const { value, at } of named.flatMap(({ field, places }) => (field.role === "recipient" ? places : []))) {
+    for (const scalar of scalarsOf(value, at)) add(scalar);
   }
-  return index;
+  return [...scalars.values()];
 }
 
 /** The kinds of fact that hold each text or number, by its JSON. An address is found in any letter case. */
@@ -56,7 +74,6 @@ function indexFacts(sets: readonly FactSet[]): Map<string, Map<string, Origin>> 
 /** Where each scalar of a call also stands. A secret is not searched for, since a match would show it. */
 export function deriveOrigins(facts: OriginFacts): ValueOrigins[] {
   const { policy, tool, args, planned, search, complete, outOfScope } = facts;
-  const fields = indexFields(tool, args);
   const inPlan = new Set(
     planned.flatMap((step) => Object.keys(step).filter((name) => sameJson(step[name], own(args, name)))),
   );
@@ -84,10 +101,7 @@ export function deriveOrigins(facts: OriginFacts): ValueOrigins[] {
   };
 
   // Recipients are traced first, so that a flood of other values cannot use up the search before them.
-  const scalars = [...scalarsOf(args)].map((scalar) => ({
-    ...scalar,
-    governing: fields.get(JSON.stringify(scalar.at)) ?? [],
-  }));
+  const scalars = tracedScalars(tool?.fields ?? [], args);
   for (const { at, value, governing } of scalars) {
     if (governing.some((field) => field.role === "recipient")) trace(at, value, governing);
   }

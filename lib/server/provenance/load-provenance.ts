@@ -6,7 +6,6 @@ import { factsUnder } from "@/lib/core/run/facts";
 import type { Masking } from "@/lib/view/masking";
 import type { CardProvenance, Provenance, RecipientMarks, ValueOrigins } from "@/lib/view/provenance";
 import { loadFacts } from "../actions/load-holdings";
-import { loadMaskings } from "../console/load-masking";
 import type { Context } from "../context";
 import { query, sql, type Sql } from "../db/query";
 import { mapInSlices } from "../workers/slices";
@@ -31,6 +30,9 @@ const outOfScope = (viewer: Person, { runId, position }: Action): Sql => sql`
   SELECT FROM "Material" m JOIN "Run" r ON r.id = m."runId"
   WHERE m."runId" = ${runId} AND m.position < ${position} AND NOT m.refused AND NOT ${visibleIn(viewer.customers)} LIMIT 1`;
 
+/** An action, and how it is shown. */
+type Masked = Pick<Subject, "action" | "masking">;
+
 interface Subject extends Sending {
   policy: Policy;
   tool: Tool | undefined;
@@ -38,15 +40,10 @@ interface Subject extends Sending {
 }
 
 /** Lists and roles are those of the policy that the action was proposed under. */
-async function loadSubject(ctx: Context, action: Action, masking: Masking): Promise<Subject> {
+async function loadSubject(ctx: Context, { action, masking }: Masked): Promise<Subject> {
   const policy = await ctx.directory.policyAt(action.policyVersion);
   const tool = policy.tools.get(action.tool);
   return { action, policy, tool, masking, recipients: recipientsOf(policy, tool, envelopeOf(action)?.args ?? {}) };
-}
-
-async function loadSubjects(ctx: Context, actions: readonly Action[]): Promise<Subject[]> {
-  const maskingOf = await loadMaskings(ctx, await ctx.directory.fresh(), actions);
-  return mapInSlices(actions, (action) => loadSubject(ctx, action, maskingOf(action)));
 }
 
 /** Masked values are sought in masked material, so that a match gives no secret away. */
@@ -124,27 +121,22 @@ async function loadCards(
 export async function loadCardProvenance(
   ctx: Context,
   viewer: Person,
-  actions: readonly Action[],
+  shown: readonly Masked[],
 ): Promise<Map<string, CardProvenance>> {
-  return loadCards(ctx, viewer, await loadSubjects(ctx, actions), READ_ON_CARD, []);
+  return loadCards(ctx, viewer, await mapInSlices(shown, (each) => loadSubject(ctx, each)), READ_ON_CARD, []);
 }
 
 /** Where an action came from, as far as the viewer's scope goes. The caller has checked that the viewer may see it. */
-export async function loadProvenance(ctx: Context, viewer: Person, action: Action): Promise<Provenance> {
-  const subjects = await loadSubjects(ctx, [action]);
-  const values = subjects[0] ? await loadOrigins(ctx, viewer, subjects[0]) : [];
-  const cards = await loadCards(ctx, viewer, subjects, READ_ON_SCREEN, values);
-  return { ...NO_READING, recipients: [], ...cards.get(action.id), values };
+export async function loadProvenance(ctx: Context, viewer: Person, shown: Masked): Promise<Provenance> {
+  const subject = await loadSubject(ctx, shown);
+  const values = await loadOrigins(ctx, viewer, subject);
+  const cards = await loadCards(ctx, viewer, [subject], READ_ON_SCREEN, values);
+  return { ...NO_READING, recipients: [], ...cards.get(shown.action.id), values };
 }
 
 /** The marks that the review screen gives an action's recipients. Only an outside recipient costs a query. */
-export async function loadRecipientMarks(
-  ctx: Context,
-  viewer: Person,
-  action: Action,
-  masking: Masking,
-): Promise<RecipientMarks[]> {
-  const subject = await loadSubject(ctx, action, masking);
+export async function loadRecipientMarks(ctx: Context, viewer: Person, shown: Masked): Promise<RecipientMarks[]> {
+  const subject = await loadSubject(ctx, shown);
   const values = subject.recipients.some(({ outside }) => outside) ? await loadOrigins(ctx, viewer, subject) : [];
   return (await loadMarks(ctx, viewer, [subject], values)).flat();
 }

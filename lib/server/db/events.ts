@@ -1,7 +1,8 @@
 import type { AuditEvent } from "@/lib/audit/event";
 import { canonical } from "@/lib/core/json";
 import type { Prisma } from "./generated/client";
-import { queryOne, sql } from "./query";
+import { rowsParameter } from "./nul-safe";
+import { query, queryOne, sql } from "./query";
 import type { NewRow } from "./write";
 
 /** Prisma's client, or the client of one of its transactions. */
@@ -29,5 +30,12 @@ export async function loadNow(tx: Tx): Promise<Date> {
 /** Call it inside the transaction that makes the change. */
 export async function appendEvents(tx: Tx, ...events: AuditEvent[]): Promise<void> {
   const at = await loadNow(tx);
-  await tx.event.createMany({ data: events.map((event) => eventRow(event, at)) });
+  const rows = rowsParameter(events.map((event) => eventRow(event, at)));
+  // An import has thousands of events, and for Prisma's `createMany` those would be most of its time and memory.
+  await query(
+    tx,
+    sql`INSERT INTO "Event" (type, at, "runId", "actionId", body)
+      SELECT type, at, "runId", "actionId", body
+      FROM json_populate_recordset(NULL::"Event", convert_from(${rows}::bytea, 'utf8')::json)`,
+  );
 }

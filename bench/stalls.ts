@@ -52,7 +52,7 @@ const isChosen = (name: string) =>
 /** Plays a series on a node of its own. Memory that one input has taken is mostly still held during the next. */
 async function play(clusterUrl: string, policy: string, series: Record<string, Input>) {
   const chosen = Object.entries(series).filter(([name]) => isChosen(name));
-  if (chosen.length === 0) return true;
+  if (chosen.length === 0) return;
   const gate = await startBenchGate(clusterUrl, { policy, pages });
   const pid = gate.node().child.pid!;
   const probe = new Worker(PROBE, { eval: true, execArgv: [], workerData: { url: `${gate.url}/api/health`, pid } });
@@ -76,7 +76,7 @@ async function play(clusterUrl: string, policy: string, series: Record<string, I
     }
     const head = ["Input", "Status", "Seconds", "Longest wait, ms", "Most CPU in one wait, ms"];
     printTable([...head, "The node's peak so far, MB", "With its workers, MB"], rows);
-    return met;
+    console.log(`The target of ${TARGET.ms} ms and ${TARGET.mb} MB is ${met ? "met" : "not met"} for these.\n`);
   } finally {
     await probe.terminate();
     await gate.stop();
@@ -86,8 +86,8 @@ async function play(clusterUrl: string, policy: string, series: Record<string, I
 const cluster = await startCluster();
 try {
   printMachine();
-  const met = [await play(cluster.url, POLICY, INPUTS), await play(cluster.url, READINGS_POLICY, READINGS)];
-  console.log(`The target of ${TARGET.ms} ms and ${TARGET.mb} MB is ${met.every(Boolean) ? "met" : "not met"}.`);
+  await play(cluster.url, POLICY, INPUTS);
+  await play(cluster.url, READINGS_POLICY, READINGS);
 } finally {
   cluster.stop();
 }

@@ -19,6 +19,8 @@ function tuneCollector(): void {
   setFlagsFromString("--heap-growing-percent=20");
   // What is made at the start stays, and V8 would conclude that what the same code makes for a request stays too.
   setFlagsFromString("--no-allocation-site-pretenuring");
+  // Node 24 gives new objects 128 MB. Collected when a quarter full, most of that is never touched.
+  setFlagsFromString("--minor-gc-task-trigger=25");
 }
 
 export function serveCommand(program: Command): void {

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { loadMasking } from "@/lib/server/console/load-masking";
 import { loadCardProvenance, loadProvenance } from "@/lib/server/provenance/load-provenance";
 import { loadRunPage } from "@/lib/server/provenance/load-run-page";
 import { ANA, AUDITOR, CY, MIA, POLICY, SAM } from "@/tests/support/cast";
@@ -21,7 +22,10 @@ afterAll(() => gate?.stop());
 const record = (run: any, material: object) =>
   must(gate.agent.post(`/runs/${run.id}/materials`, { source: "ticket", ...material }));
 const personOf = async (email: string) => (await gate.ctx.directory.fresh()).people.byEmail(email)!;
-const rowOf = ({ id }: any): Promise<any> => gate.ctx.db.action.findUniqueOrThrow({ where: { id } });
+const rowOf = async ({ id }: any) => {
+  const action: any = await gate.ctx.db.action.findUniqueOrThrow({ where: { id } });
+  return { action, masking: await loadMasking(gate.ctx, await gate.ctx.directory.fresh(), action) };
+};
 const provenance = async (email: string, action: any) =>
   loadProvenance(gate.ctx, await personOf(email), await rowOf(action));
 const timeline = async (email: string, run: any) =>

@@ -2,22 +2,17 @@ import { envelopeOf, groundsOf } from "@/lib/core/action/action";
 import { namesBasis } from "@/lib/core/action/frozen-basis";
 import { JsonText } from "@/lib/core/json-text";
 import type { Json } from "@/lib/core/json";
-import type { Result } from "@/lib/core/result";
 import type { MaskTerms } from "@/lib/view/masking";
 import { summarise, type ViewFacts } from "@/lib/view/summarise";
 import type { BasisView, Summary } from "@/lib/view/view";
 import type { Context } from "../context";
+import { orRefuse } from "../refused";
 
 type Looking = Pick<ViewFacts, "viewer" | "masking">;
 
 const termsOf = ({ secrets, fields }: MaskTerms): MaskTerms => ({ secrets, fields });
 
-/** Nothing may be shown or approved without the basis that goes with it. */
-function orFail<T>(read: Result<T>): T {
-  if (!read.ok) throw new Error(read.detail);
-  return read.value;
-}
-
+/** Throws if no worker can read it: an action may be neither shown nor approved without its basis. */
 export async function viewBasis(
   { workers }: Context,
   { viewer, masking }: Looking,
@@ -25,7 +20,7 @@ export async function viewBasis(
   later: string | null = null,
 ): Promise<Omit<BasisView, "from">> {
   const job = { actor: viewer.email, size: content.length + (later?.length ?? 0) };
-  return orFail(await workers.run("showBasis", [content, later, termsOf(masking)], job));
+  return orRefuse(await workers.run("showBasis", [content, later, termsOf(masking)], job));
 }
 
 export async function viewWholeBasis(
@@ -34,7 +29,7 @@ export async function viewWholeBasis(
   content: string,
 ): Promise<Json | JsonText> {
   const job = { actor: viewer.email, size: content.length };
-  return JsonText.read(orFail(await workers.run("showWholeBasis", [content, termsOf(masking)], job)));
+  return JsonText.read(orRefuse(await workers.run("showWholeBasis", [content, termsOf(masking)], job)));
 }
 
 /** An action with its stored basis, which must be the one that its envelope names: or harmless rows could stand in. */

@@ -6,6 +6,7 @@ import { OWN_KEYS } from "@/lib/contract/own-keys";
 import { notFound, ok, refuse, type Result } from "@/lib/core/result";
 import type { Context } from "../context";
 import { isUnavailable } from "../db/unavailable";
+import { Refused } from "../refused";
 import { joinTrace } from "../tracing/traced";
 import { authenticate } from "./authenticate";
 import type { Caller } from "./caller";
@@ -18,6 +19,7 @@ import { RawAnswer, type Input, type Route } from "./route";
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
 const UNAVAILABLE = refuse("unavailable", "The database is out of reach. Try again shortly.");
+const FAILED = refuse("internal_error", "The gate failed. Its log has the cause.");
 
 function hangUpSignal(response: ServerResponse): AbortSignal {
   if (response.closed) return AbortSignal.abort();
@@ -110,11 +112,9 @@ export function createRouter(ctx: Context, routes: readonly Route[]): Handler {
       } else if (result.value instanceof RawAnswer) await result.value.write(response);
       else sendJson(response, result.status ?? route.status ?? 200, result.value);
     } catch (err) {
-      const failure = isUnavailable(err)
-        ? UNAVAILABLE
-        : refuse("internal_error", "The gate failed. Its log has the cause.");
+      const failure = err instanceof Refused ? err.refusal : isUnavailable(err) ? UNAVAILABLE : FAILED;
       code = failure.code;
-      if (failure !== UNAVAILABLE && !response.destroyed) ctx.log.error({ err, requestId }, "A request failed");
+      if (failure === FAILED && !response.destroyed) ctx.log.error({ err, requestId }, "A request failed");
       if (response.headersSent) response.destroy();
       else sendProblem(response, failure);
     }

@@ -9,9 +9,10 @@ import type { Context } from "../context";
 import { query, sql } from "../db/query";
 import type { Directory } from "../directory";
 import { stillHolds } from "../http/authenticate";
-import type { AgentCaller } from "../http/caller";
+import { UNAUTHENTICATED, type AgentCaller } from "../http/caller";
 import { piecesOfList } from "../http/respond";
 import { RawAnswer } from "../http/route";
+import { Refused } from "../refused";
 import { ownRun, presentRun } from "./load-run";
 import { presentMaterial } from "./record-material";
 
@@ -51,8 +52,9 @@ async function* readActions(
   listed: readonly Listed[],
 ): AsyncIterable<WireAction[]> {
   for (const ids of inParts(listed)) {
-    const [records, directory] = await Promise.all([loadRecords(ctx, ids), ctx.directory.fresh()]);
-    if (!(await stillHolds(ctx, directory, caller))) throw new Error("A key ended while it was reading a run.");
+    const records = await loadRecords(ctx, ids);
+    const directory = await ctx.directory.fresh();
+    if (!(await stillHolds(ctx, directory, caller))) throw new Refused(UNAUTHENTICATED);
     yield records.map((record) => presentToAgent(ctx, directory, { ...record, run }));
   }
 }

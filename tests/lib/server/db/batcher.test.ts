@@ -38,6 +38,16 @@ describe.for(hasPostgres ? ["PostgreSQL", "embedded"] : ["embedded"])("statement
     expect([shares, (await stored()).length]).toEqual([[10, 10, 3], 23]);
   });
 
+  test.for([
+    [false, 1],
+    [true, 2],
+  ] as const)("with eager %s, those of the next turn make %i transactions in all", async ([eager, transactions]) => {
+    const gathering = new Batcher(database.pool, { eager });
+    const send = () => gathering.send(sql`SELECT to_json(txid_current())`);
+    const next = new Promise((resolve) => setImmediate(() => resolve(send())));
+    expect(new Set(await Promise.all([send(), send(), next])).size).toBe(transactions);
+  });
+
   test("one that is refused fails alone, and the others are stored once", async () => {
     const results = await Promise.allSettled(["before", "bad", "after"].map((name) => insert(name)));
     expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);

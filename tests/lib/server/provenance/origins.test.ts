@@ -77,6 +77,13 @@ describe("origins", () => {
       "material",
     ]);
   });
+
+  test("past 2,000 values, only recipients are traced", () => {
+    const args = { lines: Array(5000).fill(1), note: "As asked", to: ["eve@evil.example"] };
+    const found = trace(args, [piece("ticket", "eve@evil.example")]);
+    expect(found).toHaveLength(2001);
+    expect(found.at(-1)).toMatchObject({ at: ["to", 0], origins: [{ kind: "material" }] });
+  });
 });
 
 describe("recipients", () => {

@@ -6,7 +6,7 @@ import { Table, Td } from "@/components/ui/table";
 import { UntrustedText } from "@/components/ui/untrusted-text";
 import { sameJson, textOf, type Json } from "@/lib/core/json";
 import type { ArgumentChange } from "@/lib/view/diff-arguments";
-import type { BasisChange, RowChange } from "@/lib/view/diff-basis";
+import type { ShownChange, RowChange } from "@/lib/view/diff-basis";
 import { locationText } from "@/lib/view/location";
 import { counted } from "@/lib/view/words";
 import { DiffView } from "./diff/diff-view";
@@ -118,7 +118,8 @@ function ChangedRow({ before, after }: RowChange): ReactNode {
   );
 }
 
-export function BasisChanges({ change }: { change: BasisChange }): ReactNode {
+export function BasisChanges({ change }: { change: ShownChange }): ReactNode {
+  if (change === "not_compared") return <p className="text-muted">The gate could not work out which rows differ.</p>;
   const { title, addedColumns, removedColumns, columns, rows, counts } = change;
   const kinds = Object.entries(counts).filter(([, count]) => count > 0);
   const unlisted = counts.changed + counts.added + counts.removed - rows.length;

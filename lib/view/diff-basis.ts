@@ -26,6 +26,8 @@ export interface BasisChange {
   texts?: { before: string; after: string };
 }
 
+export type ShownChange = BasisChange | "not_compared";
+
 function project(basis: Basis, columns: string[]): Json[][] {
   const positions = new Map(basis.columns.map((name, i) => [name, i]));
   return basis.rows.map((row) => columns.map((name) => row[positions.get(name) ?? -1] ?? null));

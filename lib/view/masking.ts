@@ -53,12 +53,19 @@ export function secretsOf(described: Described): string[] {
   return secretsIn(fieldsOf(described), envelopeOf(described.action)?.args ?? {});
 }
 
-/** The part of a masking that can be sent to another process. */
-export type MaskTerms = Pick<Masking, "secrets" | "fields">;
+/** What data is masked by. It is plain, so that it can be sent to a worker, which a field's expressions cannot. */
+export interface MaskTerms {
+  secrets: string[];
+  paths: string[];
+}
 
-export function dataMasker({ secrets, fields }: MaskTerms): Masking["data"] {
+export function maskTermsOf({ secrets, fields }: Pick<Masking, "secrets" | "fields">): MaskTerms {
+  return { secrets, paths: fields.map(({ path }) => path) };
+}
+
+export function dataMasker({ secrets, paths }: MaskTerms): Masking["data"] {
   if (secrets.length === 0) return (value) => value;
-  const named = new Set(fields.flatMap(({ path }) => [path, ...path.replaceAll("[]", "").split(".")]));
+  const named = new Set(paths.flatMap((path) => [path, ...path.replaceAll("[]", "").split(".")]));
   const mask = dataMaskerOf(secrets, named);
   return (value) => {
     const masked = mask(value);
@@ -71,7 +78,7 @@ export function deriveMasking(described: Described, ofRun: readonly string[] = [
   const fields = fieldsOf(described);
   const real = argumentsOf(described);
   const secrets = [...new Set([...secretsIn(fields, real ?? {}), ...ofRun])];
-  const data = dataMasker({ secrets, fields });
+  const data = dataMasker(maskTermsOf({ secrets, fields }));
   const withoutOwn = real && maskSecrets({ fields }, real);
   const args = withoutOwn && data(withoutOwn);
   const repeats = args !== withoutOwn;

@@ -1,5 +1,5 @@
 import type { Basis } from "@/lib/core/action/action";
-import { diffBasis } from "./diff-basis";
+import { diffBasis, type BasisChange } from "./diff-basis";
 import { dataMasker, maskBasis, type MaskTerms } from "./masking";
 import type { BasisView } from "./view";
 import { countHiddenInBasis } from "./warnings";
@@ -12,16 +12,20 @@ function read(content: string, terms: MaskTerms): Basis {
   return maskBasis({ data: dataMasker(terms) }, JSON.parse(content) as Basis);
 }
 
-/** What a screen shows of a basis, and of how a later reading of it differs. */
-export function showBasis(content: string, later: string | null, terms: MaskTerms): Omit<BasisView, "from"> {
-  const frozen = read(content, terms);
+/** What a screen shows of a basis. */
+export function showBasis(content: string, terms: MaskTerms): Omit<BasisView, "from" | "change"> {
+  const basis = read(content, terms);
+  const { rows } = basis;
   return {
-    ...frozen,
-    rows: frozen.rows.slice(0, FIRST_ROWS),
-    rowCount: frozen.rows.length,
-    hiddenCharacters: countHiddenInBasis(frozen),
-    change: later === null ? null : diffBasis(frozen, read(later, terms)),
+    ...basis,
+    rows: rows.slice(0, FIRST_ROWS),
+    rowCount: rows.length,
+    hiddenCharacters: countHiddenInBasis(basis),
   };
+}
+
+export function showBasisChange(before: string, after: string, terms: MaskTerms): BasisChange {
+  return diffBasis(read(before, terms), read(after, terms));
 }
 
 /** The JSON of all its rows. */

@@ -5,7 +5,7 @@ import type { Effect, Limit } from "@/lib/core/policy/policy";
 import type { RunKind } from "@/lib/core/run/requester";
 import type { LinkView } from "./context-links";
 import type { ArgumentChange } from "./diff-arguments";
-import type { BasisChange } from "./diff-basis";
+import type { ShownChange } from "./diff-basis";
 import type { DraftField } from "./draft-fields";
 import type { FieldNote } from "./field-notes";
 import type { GrantView } from "./grant-terms";
@@ -98,7 +98,7 @@ export interface BasisView extends Basis {
   rowCount: number;
   hiddenCharacters: number;
   from: "backend" | "gate";
-  change: BasisChange | null;
+  change: ShownChange | null;
 }
 
 export interface Relative {
@@ -157,7 +157,7 @@ export interface ActionView extends CardView {
   reference: string | null;
   finding: { by: Who; mine: boolean; at: string; note: string | null } | null;
   /** The action that this one edits or asks again. */
-  origin: (Relative & { askedAgain: boolean; basisChange: BasisChange | null }) | null;
+  origin: (Relative & { askedAgain: boolean; basisChange: ShownChange | null }) | null;
   successor: Relative | null;
   twin: Twin | null;
   unasked: Unasked | null;

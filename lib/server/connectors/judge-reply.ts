@@ -58,7 +58,7 @@ export function judgeSuccess(rules: ReplyRules, call: Call, result: Json | undef
   return { outcome: "succeeded", result, reference: textFrom(rules.reference, call, result) };
 }
 
-function judgeTooLarge(rules: ReplyRules, call: Call, cause: string): Receipt {
+export function judgeTooLarge(rules: ReplyRules, call: Call, cause: string): Receipt {
   const needsReply = call.tool.effect === "read" || rules.failedIf || rules.unknownIf;
   return needsReply ? inDoubt(call.tool, cause) : { outcome: "succeeded", cause: `${cause} It was not kept.` };
 }

@@ -11,6 +11,7 @@ import { listServerTools } from "./list-server-tools";
 import type { McpLink, UseSession } from "./mcp-connections";
 import { describeMcpFailure, TOO_LARGE, type McpFailure } from "./mcp-failure";
 import type { McpReply } from "./mcp-result";
+import type { Answer } from "./read-reply";
 import { receiptFor } from "./receipt-for";
 import { lineOf } from "./scrub-receipt";
 
@@ -105,9 +106,10 @@ export async function runMcp(
   };
   const params = { arguments: execution.args, _meta };
   const timeout = runningTimeMs(execution.tool.timeoutMs);
-  const call = async (client: Client): Promise<Receipt | { mcp: string }> => {
+  const call = async (client: Client): Promise<Receipt | Extract<Answer, { mcp: string }>> => {
     try {
-      return { mcp: JSON.stringify(await callTool(client, definition, params, { signal, timeout })) };
+      const reply = await callTool(client, definition, params, { signal, timeout });
+      return { mcp: JSON.stringify(reply), isError: !!reply.isError };
     } catch (error) {
       return judgeFailure(describeMcpFailure(error, signal), execution);
     }

@@ -15,7 +15,7 @@ import { basisUnavailable, BasisPages } from "./shape-basis";
 // What looks into a service's reply. A reply may be many megabytes, so these can be run in a worker.
 
 /** What an HTTP service answered, or the JSON of an MCP tool's result. */
-export type Answer = Extract<Exchange, { kind: "answered" }> | { mcp: string };
+export type Answer = Extract<Exchange, { kind: "answered" }> | { mcp: string; isError: boolean };
 
 export interface AnswerTerms {
   rules: Packed<ReplyRules>;

@@ -5,7 +5,7 @@ import { pack } from "../workers/expressions";
 import type { Workers } from "../workers/workers";
 import { inDoubt, type Execution, type Receipt } from "./call";
 import { secretsOf, type Link } from "./credentials";
-import { judgeAnswer } from "./judge-reply";
+import { judgeAnswer, judgeTooLarge } from "./judge-reply";
 import type { Answer } from "./read-reply";
 
 const UNREAD = "The gate could not read the service's reply.";
@@ -29,10 +29,9 @@ export async function receiptFor(
   const size = "mcp" in answer ? answer.mcp.length : answer.bytes;
   const read = await workers.run("readAnswer", [answer, terms], { actor: user, size });
   if (!read.ok) {
-    // An HTTP status still says how the call went. An MCP server says so only in the reply.
-    return "mcp" in answer
-      ? inDoubt(tool, UNREAD)
-      : judgeAnswer(run, execution, answer.status, { kind: "too_large", cause: UNREAD });
+    if (!("mcp" in answer)) return judgeAnswer(run, execution, answer.status, { kind: "too_large", cause: UNREAD });
+    // Only an error's words say whether the tool had run by then.
+    return answer.isError ? inDoubt(tool, UNREAD) : judgeTooLarge(run, execution, UNREAD);
   }
   const { json, ...receipt } = read.value;
   return json === undefined ? receipt : { ...receipt, result: JsonText.read(json) };

@@ -3,7 +3,7 @@ import { digestOfCanonical } from "@/lib/core/digest";
 import type { JsonObject } from "@/lib/core/json";
 import type { People } from "@/lib/core/people";
 import { diffArguments, type ArgumentChange, type Sides } from "@/lib/view/diff-arguments";
-import type { BasisChange } from "@/lib/view/diff-basis";
+import type { ShownChange } from "@/lib/view/diff-basis";
 import { spellAmounts } from "@/lib/view/field-notes";
 import type { Version } from "@/lib/view/mark-edits";
 import type { ViewFacts } from "@/lib/view/summarise";
@@ -11,7 +11,7 @@ import type { ActionView } from "@/lib/view/view";
 import { loadActionEvents } from "../audit/load-events";
 import type { Context } from "../context";
 import { loadViewFacts, type ViewContext } from "./load-view-facts";
-import { viewBasis } from "./view-basis";
+import { viewBasisChange } from "./view-basis";
 
 const MOST_VERSIONS = 20;
 
@@ -43,7 +43,7 @@ function changesOf(before?: ViewFacts, after?: ViewFacts): ArgumentChange[] | nu
   return before && after ? diffArguments(sidesOf(before), sidesOf(after)) : null;
 }
 
-async function loadBasisChange(ctx: Context, before: ViewFacts, after: ViewFacts): Promise<BasisChange | null> {
+async function loadBasisChange(ctx: Context, before: ViewFacts, after: ViewFacts): Promise<ShownChange | null> {
   const digests = [before, after].map(({ action }) => envelopeOf(action)?.basis);
   if (!digests[0] || !digests[1] || digests[0] === digests[1]) return null;
   const stored = await ctx.db.basis.findMany({
@@ -52,7 +52,7 @@ async function loadBasisChange(ctx: Context, before: ViewFacts, after: ViewFacts
   });
   const byDigest = new Map(stored.map(({ content }) => [digestOfCanonical(content) as string, content]));
   const [old, now] = digests.map((digest) => byDigest.get(digest ?? ""));
-  return old && now ? (await viewBasis(ctx, after, old, now)).change : null;
+  return old && now ? viewBasisChange(ctx, after, old, now) : null;
 }
 
 /** The actions before and after this one. One that the viewer may not see is named, and gives none of its values. */

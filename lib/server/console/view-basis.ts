@@ -2,7 +2,8 @@ import { envelopeOf, groundsOf } from "@/lib/core/action/action";
 import { namesBasis } from "@/lib/core/action/frozen-basis";
 import { JsonText } from "@/lib/core/json-text";
 import type { Json } from "@/lib/core/json";
-import type { MaskTerms } from "@/lib/view/masking";
+import type { ShownChange } from "@/lib/view/diff-basis";
+import { maskTermsOf } from "@/lib/view/masking";
 import { summarise, type ViewFacts } from "@/lib/view/summarise";
 import type { BasisView, Summary } from "@/lib/view/view";
 import type { Context } from "../context";
@@ -10,17 +11,26 @@ import { orRefuse } from "../refused";
 
 type Looking = Pick<ViewFacts, "viewer" | "masking">;
 
-const termsOf = ({ secrets, fields }: MaskTerms): MaskTerms => ({ secrets, fields });
-
 /** Throws if no worker can read it: an action may be neither shown nor approved without its basis. */
 export async function viewBasis(
   { workers }: Context,
   { viewer, masking }: Looking,
   content: string,
-  later: string | null = null,
-): Promise<Omit<BasisView, "from">> {
-  const job = { actor: viewer.email, size: content.length + (later?.length ?? 0) };
-  return orRefuse(await workers.run("showBasis", [content, later, termsOf(masking)], job));
+): Promise<Omit<BasisView, "from" | "change">> {
+  const job = { actor: viewer.email, size: content.length };
+  return orRefuse(await workers.run("showBasis", [content, maskTermsOf(masking)], job));
+}
+
+/** Two readings can be too much for a worker where one is not. The screen then says that they were not compared. */
+export async function viewBasisChange(
+  { workers }: Context,
+  { viewer, masking }: Looking,
+  before: string,
+  after: string,
+): Promise<ShownChange> {
+  const job = { actor: viewer.email, size: before.length + after.length };
+  const compared = await workers.run("showBasisChange", [before, after, maskTermsOf(masking)], job);
+  return compared.ok ? compared.value : "not_compared";
 }
 
 export async function viewWholeBasis(
@@ -29,7 +39,7 @@ export async function viewWholeBasis(
   content: string,
 ): Promise<Json | JsonText> {
   const job = { actor: viewer.email, size: content.length };
-  return JsonText.read(orRefuse(await workers.run("showWholeBasis", [content, termsOf(masking)], job)));
+  return JsonText.read(orRefuse(await workers.run("showWholeBasis", [content, maskTermsOf(masking)], job)));
 }
 
 /** An action with its stored basis, which must be the one that its envelope names: or harmless rows could stand in. */
@@ -42,5 +52,7 @@ export async function summariseWithBasis(
   const summary = summarise(facts, holds);
   const from = summary.record === "intact" && groundsOf(facts.action).basis?.from;
   if (!stored || !from) return { summary, basis: null };
-  return { summary, basis: { ...(await viewBasis(ctx, facts, stored.content, stored.changed)), from } };
+  const shown = await viewBasis(ctx, facts, stored.content);
+  const change = stored.changed === null ? null : await viewBasisChange(ctx, facts, stored.content, stored.changed);
+  return { summary, basis: { ...shown, from, change } };
 }

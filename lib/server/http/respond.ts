@@ -43,12 +43,15 @@ export function sendJson(response: ServerResponse, status: number, value: unknow
   send(response, status, piecesOf(value));
 }
 
-/** The pieces of a JSON list whose items come in parts. Only one part is in memory at a time. */
-export async function* piecesOfList(parts: AsyncIterable<unknown[]>): AsyncIterable<string> {
+/** The pieces of a JSON list that is read in parts. Only one part is in memory at a time. */
+export async function* piecesOfList<Part>(
+  parts: Part[],
+  read: (part: Part) => Promise<unknown[]>,
+): AsyncIterable<string> {
   let separator = "";
   yield "[";
-  for await (const part of parts) {
-    for (const item of part) {
+  for (const part of parts) {
+    for (const item of await read(part)) {
       const [first, ...rest] = piecesOf(item);
       yield* [separator + first, ...rest];
       separator = ",";

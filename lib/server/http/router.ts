@@ -114,7 +114,9 @@ export function createRouter(ctx: Context, routes: readonly Route[]): Handler {
     } catch (err) {
       const failure = err instanceof Refused ? err.refusal : isUnavailable(err) ? UNAVAILABLE : FAILED;
       code = failure.code;
-      if (failure === FAILED && !response.destroyed) ctx.log.error({ err, requestId }, "A request failed");
+      // A stream that fails destroys its response too, and leaves the error on it.
+      const hungUp = response.destroyed && !response.errored;
+      if (failure === FAILED && !hungUp) ctx.log.error({ err, requestId }, "A request failed");
       if (response.headersSent) response.destroy();
       else sendProblem(response, failure);
     }

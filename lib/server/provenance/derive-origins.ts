@@ -26,7 +26,7 @@ export interface OriginFacts {
 
 const MAX_SEARCHED_VALUES = 200;
 /** Arguments can hold hundreds of thousands of values. Past these, only recipients are traced. */
-const MAX_TRACED_VALUES = 2000;
+const MAX_TRACED = { ofEachArgument: 2000, inAll: 10_000 };
 
 interface Scalar {
   at: Location;
@@ -35,24 +35,32 @@ interface Scalar {
   governing: Field[];
 }
 
-/** The scalars that are traced, in the order of the arguments. */
-function tracedScalars(fields: readonly Field[], args: JsonObject): Scalar[] {
-  const named = fields.map((field) => ({ field, places: locate(args, field.path) }));
-  const indexed = named.map(({ field, places }) => ({
-    field,
-    keys: new Set(places.map(({ at }) => JSON.stringify(at))),
-  }));
-  const scalars = new Map<string, Scalar>();
-  const add = ({ at, value }: Omit<Scalar, "governing">): number => {
-    const holders = at.map((_, depth) => JSON.stringify(at.slice(0, depth + 1)));
-    const governing = indexed.filter(({ keys }) => holders.some((key) => keys.has(key))).map(({ field }) => field);
-    return scalars.set(JSON.stringify(at), { at, value, governing }).size;
-  };
-  for (const scalar of scalarsOf(args)) if (add(scalar) === MAX_TRACED_VALUES) break;
-  for (const { value, at } of named.flatMap(({ field, places }) => (field.role === "recipient" ? places : []))) {
-    for (const scalar of scalarsOf(value, at)) add(scalar);
+function* firstScalars(args: JsonObject): Generator<{ at: Location; value: Json }> {
+  let inAll = 0;
+  for (const [name, value] of Object.entries(args)) {
+    let ofThis = 0;
+    for (const scalar of scalarsOf(value, [name])) {
+      yield scalar;
+      if (++inAll === MAX_TRACED.inAll) return;
+      if (++ofThis === MAX_TRACED.ofEachArgument) break;
+    }
   }
-  return [...scalars.values()];
+}
+
+/** The first scalars in the order of the arguments, and then any recipient that is not among them. */
+function tracedScalars(fields: readonly Field[], args: JsonObject): Scalar[] {
+  const keyOf = (at: Location): string => JSON.stringify(at);
+  const placesOf = new Map(
+    fields.map((field) => [field, new Set(locate(args, field.path).map(({ at }) => keyOf(at)))]),
+  );
+  const recipients = fields
+    .flatMap(({ role, path }) => (role === "recipient" ? locate(args, path) : []))
+    .flatMap(({ at, value }) => [...scalarsOf(value, at)]);
+  const scalars = new Map([...firstScalars(args), ...recipients].map((scalar) => [keyOf(scalar.at), scalar]));
+  return [...scalars.values()].map(({ at, value }) => {
+    const holders = at.map((_, depth) => keyOf(at.slice(0, depth + 1)));
+    return { at, value, governing: fields.filter((field) => holders.some((key) => placesOf.get(field)?.has(key))) };
+  });
 }
 
 /** The kinds of fact that hold each text or number, by its JSON. An address is found in any letter case. */

@@ -16,6 +16,7 @@ export const TASKS = {
   searchMaterial: { small: 100_000, load: async () => (await import("../provenance/search-material")).searchMaterial },
   readPassage: { small: 100_000, load: async () => (await import("../provenance/passage")).readPassage },
   showBasis: { small: 600_000, load: async () => (await import("@/lib/view/show-basis")).showBasis },
+  showBasisChange: { small: 600_000, load: async () => (await import("@/lib/view/show-basis")).showBasisChange },
   showWholeBasis: { small: 600_000, load: async () => (await import("@/lib/view/show-basis")).showWholeBasis },
   planFile: { small: 30_000, load: async () => (await import("../people/import/plan-file")).planFile },
   readPolicy: { small: 16_000, load: async () => (await import("@/lib/contract/parse-policy")).readPolicy },

@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { WireRunInFull } from "@/lib/contract/agent";
 import { refuse } from "@/lib/core/result";
 import { POLICY, SAM } from "@/tests/support/cast";
-import { must } from "@/tests/support/client";
+import { must, until } from "@/tests/support/client";
 import { startGate, type Gate } from "@/tests/support/gate";
 import { startScriptedMcpServer } from "@/tests/support/mcp-server";
 
@@ -16,8 +17,8 @@ beforeAll(async () => {
   const policy = `${POLICY}
   pay:
     effect: write
-    parameters: { type: object, properties: { pin: { type: string } } }
-    fields: { pin: { role: secret } }
+    parameters: { type: object, properties: { pin: { type: string }, amount: { type: number } } }
+    fields: { pin: { role: secret }, amount: { role: amount, currency: USD } }
   add_note:
     effect: write
     parameters: { type: object }
@@ -99,6 +100,29 @@ describe("a long run", () => {
     ]);
   });
 
+  test("that fails midway is cut off, and the log has the cause; a short one is answered with the fault", async () => {
+    const [long, short] = [await runWithResults(gate.agent, 2), await runWithResults(gate.agent, 1)];
+    const logged = vi.spyOn(gate.ctx.log, "error").mockImplementation(() => undefined);
+    afterFirstPart(() => Promise.reject(new Error("A fault of ours.")));
+    await expect(gate.agent.get(`/runs/${long.id}`)).rejects.toThrow("terminated");
+    await until(() => logged.mock.calls.length);
+    expect(logged.mock.calls).toMatchObject([[{ err: { message: "A fault of ours." } }, "A request failed"]]);
+
+    vi.spyOn(gate.ctx.pool, "query").mockRejectedValue(new Error("Connection terminated") as never);
+    expect(await gate.agent.get(`/runs/${short.id}`)).toMatchObject({ status: 503, body: { code: "unavailable" } });
+  });
+
+  test("whose reader hangs up is no fault of the gate's", async () => {
+    const run = await runWithResults(gate.agent, 3);
+    const [logged, ended] = [vi.spyOn(gate.ctx.log, "error"), vi.spyOn(gate.ctx.metrics.requests, "observe")];
+    const reader = new AbortController();
+    afterFirstPart(() => (reader.abort(), sleep(100)));
+    const reading = fetch(`${gate.url}/api/v1/runs/${run.id}`, { headers: gate.agent.headers, signal: reader.signal });
+    await expect(reading.then((answer) => answer.text())).rejects.toThrow("aborted");
+    await until(() => ended.mock.calls.length);
+    expect(logged).not.toHaveBeenCalled();
+  });
+
   test("is cut off once its agent is revoked", async () => {
     const agent = await gate.addAgent({ name: "Reader" });
     const run = await runWithResults(agent, 2);
@@ -110,7 +134,7 @@ describe("a long run", () => {
 describe("a large basis", () => {
   const rows = Array.from({ length: 20_000 }, (_, i) => [i, `Customer number ${i}`, i ? "paid" : `code ${PIN}`]);
   const basis = { title: "Payees", columns: ["id", "name", "note"], rows: rows.with(-1, [-1, "Ka\u200Bte", PIN]) };
-  const propose = async () => gate.propose(await gate.taintedRun(), "pay", { pin: PIN }, { basis });
+  const propose = async () => gate.propose(await gate.taintedRun(), "pay", { pin: PIN, amount: 5 }, { basis });
   const read = async (path: string) => must((await gate.as(SAM)).get(path));
 
   test("is masked, counted and compared in a worker", async () => {
@@ -126,7 +150,26 @@ describe("a large basis", () => {
     expect(view.basis.rows).toHaveLength(5);
     expect(view.reviews[0].shown.warnings.join()).toContain("hidden character");
     expect(JSON.stringify([whole, view])).not.toContain(PIN);
-    expect(sent().filter((name) => name !== "checkBody")).toEqual(["showWholeBasis", "showBasis", "showBasis"]);
+    expect(sent().filter((name) => name !== "checkBody")).toEqual([
+      "showWholeBasis",
+      "showBasis",
+      "showBasis",
+      "showBasisChange",
+    ]);
+  });
+
+  test("that cannot be compared with its later reading is still shown, and says so", async () => {
+    const action = await propose();
+    await must(gate.approve(SAM, action));
+    await gate.execute(action, { basis: { ...basis, rows: basis.rows.slice(1) } });
+    const run = gate.ctx.workers.run.bind(gate.ctx.workers) as (...args: any[]) => any;
+    vi.spyOn(gate.ctx.workers, "run").mockImplementation((name, ...more) =>
+      name === "showBasisChange" ? refuse("too_large", "Too much.") : run(name, ...more),
+    );
+    expect((await read(`/actions/${action.id}/view`)).view.basis).toMatchObject({
+      rowCount: 20_000,
+      change: "not_compared",
+    });
   });
 
   test("that no worker can read is neither shown nor approved", async () => {
@@ -141,9 +184,9 @@ describe("a large basis", () => {
 
 describe("an MCP server's large reply", () => {
   const hit = (customer: string) => ({ customer, text: `${TOKEN} \ud83d ${customer} `.repeat(3000) });
-  const call = async (tool: string) => {
+  const call = async (tool: string, isError = false) => {
     const text = JSON.stringify({ id: "n1", hits: [hit("acme"), hit("globex")] });
-    notes.script.call = () => ({ json: { result: { content: [{ type: "text", text }] } } });
+    notes.script.call = () => ({ json: { result: { content: [{ type: "text", text }], isError } } });
     return gate.propose(await gate.startRun(), tool, {}, { execute: "now" });
   };
 
@@ -156,9 +199,14 @@ describe("an MCP server's large reply", () => {
     expect(sent().filter((name) => name === "readAnswer")).toHaveLength(2);
   });
 
-  test("that no worker can read leaves a write in doubt", async () => {
+  test.for([
+    ["add_note", false, "succeeded"],
+    ["add_note", true, "unknown"],
+    ["find_notes", false, "failed"],
+  ] as const)("that no worker can read is not kept: %s with isError %s has %s", async ([tool, isError, status]) => {
     loseWorkers();
-    const { status, reason } = await call("add_note");
-    expect([status, reason.message]).toEqual(["unknown", expect.stringContaining("could not read")]);
+    const action = await call(tool, isError);
+    expect([action.status, action.execution.result]).toEqual([status, undefined]);
+    expect(action.reason.message).toContain("could not read");
   });
 });

@@ -78,10 +78,15 @@ describe("origins", () => {
     ]);
   });
 
-  test("past 2,000 values, only recipients are traced", () => {
-    const args = { lines: Array(5000).fill(1), note: "As asked", to: ["eve@evil.example"] };
-    const found = trace(args, [piece("ticket", "eve@evil.example")]);
-    expect(found).toHaveLength(2001);
+  test("a long list is traced in part, and takes no mark from a later argument", () => {
+    const found = trace({ lines: Array(5000).fill(1), id: "DE1234" }, []);
+    expect([found.length, found.at(-1)]).toEqual([2001, { at: ["id"], origins: [], absent: "no_source" }]);
+  });
+
+  test("past 10,000 values, only recipients are traced", () => {
+    const many = Object.fromEntries(Array.from({ length: 11_000 }, (_, i) => [`a${i}`, 1]));
+    const found = trace({ ...many, to: ["eve@evil.example"] }, [piece("ticket", "eve@evil.example")]);
+    expect(found).toHaveLength(10_001);
     expect(found.at(-1)).toMatchObject({ at: ["to", 0], origins: [{ kind: "material" }] });
   });
 });

@@ -15,7 +15,7 @@ export function expressionOf(source: string): Expression {
 
 /** Settings of the policy, with the sources of their expressions apart. */
 export interface Packed<T> {
-  plain: Partial<T>;
+  plain: { [Key in keyof T]?: Exclude<T[Key], Expression> };
   sources: [key: string, source: string][];
 }
 
@@ -24,7 +24,7 @@ export function pack<T extends object>(settings: T): Packed<T> {
   const isExpression = (value: unknown): value is Expression =>
     typeof (value as Partial<Expression> | null)?.evaluate === "function";
   return {
-    plain: Object.fromEntries(entries.filter(([, value]) => !isExpression(value))) as Partial<T>,
+    plain: Object.fromEntries(entries.filter(([, value]) => !isExpression(value))) as Packed<T>["plain"],
     sources: entries.flatMap(([key, value]) => (isExpression(value) ? [[key, value.source]] : [])),
   };
 }

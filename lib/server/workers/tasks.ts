@@ -1,3 +1,5 @@
+import type { Json } from "@/lib/core/json";
+
 /**
  * The pure functions that may be run in a worker. They take and give plain data. `small` is the size of input, in
  * characters, up to which the worst case takes some tens of milliseconds, so that it is done on the spot.
@@ -24,6 +26,13 @@ export const TASKS = {
 
 export type TaskName = keyof typeof TASKS;
 export type Task<Name extends TaskName> = Awaited<ReturnType<(typeof TASKS)[Name]["load"]>>;
+
+/** A function cannot be sent to a worker. A small input would hide that, so it must not compile. */
+export type Sendable<T> = T extends Json | Uint8Array | undefined
+  ? T
+  : T extends (...args: never[]) => unknown
+    ? never
+    : { [Key in keyof T]: Sendable<T[Key]> };
 
 const loaded = new Map<TaskName, (...args: unknown[]) => unknown>();
 

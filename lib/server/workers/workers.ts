@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import workerpool, { type Pool } from "workerpool";
 import { ok, refuse, type Refusal, type Result } from "@/lib/core/result";
 import { Semaphores } from "../db/semaphores";
-import { runTask, TASKS, type Task, type TaskName } from "./tasks";
+import { runTask, TASKS, type Sendable, type Task, type TaskName } from "./tasks";
 
 const AT_ONCE = 2;
 const HEAP_MB = 384;
@@ -46,7 +46,7 @@ export class Workers {
   /** Refuses with `too_large` when a worker runs out of time or memory. What the task throws is thrown. */
   async run<Name extends TaskName>(
     name: Name,
-    args: Parameters<Task<Name>>,
+    args: Parameters<Task<Name>> & Sendable<Parameters<Task<Name>>>,
     { actor, size }: Job,
   ): Promise<Result<ReturnType<Task<Name>>>> {
     const result =

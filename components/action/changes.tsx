@@ -142,7 +142,14 @@ export function BasisChanges({ change }: { change: ShownChange }): ReactNode {
           <Table
             label="What changed"
             className="border bg-card text-sm [&_th]:px-3"
-            head={["Row", ...columns.map((name, index) => <UntrustedText key={index} text={name} />)]}
+            head={[
+              "Row",
+              ...columns.map((name, index) => (
+                <div key={index} className="w-max max-w-72">
+                  <UntrustedText text={name} />
+                </div>
+              )),
+            ]}
           >
             {rows.map((row, index) => (
               <ChangedRow key={index} {...row} />

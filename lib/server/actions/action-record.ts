@@ -4,8 +4,8 @@ import type { Comment } from "@/lib/core/review/comment";
 import type { Run } from "@/lib/core/run/run";
 import type { Context } from "../context";
 import type { Material } from "../db/generated/client";
-import { empty, PLANNED_ANEW, query, raw, sql, withDates, type Sql } from "../db/query";
-import { RUN_STATUS } from "../db/run-status";
+import { empty, PLANNED_ANEW, query, sql, withDates, type Sql } from "../db/query";
+import { RUN_STATUS, statusList } from "../db/run-status";
 import { load, type Loaded } from "../db/transact";
 import type { StoredStep } from "./load-holdings";
 
@@ -30,7 +30,7 @@ export type ActionFacts = Loaded & ActionRecord & Partial<Evidence>;
 /** It cannot use an index, so the planner cannot prefer one that spans all runs. */
 export const UNEXPIRED = sql`coalesce("dueAt" > clock_timestamp(), false)`;
 
-const TELLING = raw(`'${TELLING_STATUSES.join("','")}'`);
+const TELLING = statusList(TELLING_STATUSES);
 
 /** The `EqualCall`s of the run `r`. */
 export function selectEqual(callDigest: Sql, except: Sql): Sql {

@@ -1,10 +1,12 @@
+import { OPEN_STATUSES } from "@/lib/core/action/status";
 import { isPlain } from "@/lib/core/limit/charge";
 import type { Limit, Tool } from "@/lib/core/policy/policy";
 import { arrayOf, sql, type Sql } from "../db/query";
+import { statusList } from "../db/run-status";
 import { UNEXPIRED } from "./action-record";
 
 /** `usesLimits` in SQL. Neither condition can use an index, so the planner cannot prefer one that spans all runs. */
-export const USES_LIMITS = sql`("claimedAt" IS NOT NULL OR status IN ('allowed', 'pending', 'approved') AND ${UNEXPIRED})`;
+export const USES_LIMITS = sql`("claimedAt" IS NOT NULL OR status IN (${statusList(OPEN_STATUSES)}) AND ${UNEXPIRED})`;
 
 /** What names the tally of each kind of limit. The run's own version orders the users of a limit by run. */
 const TALLIES = { all: sql`''`, agent: sql`r."agentId"`, user: sql`r."userId"` };

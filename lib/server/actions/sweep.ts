@@ -2,11 +2,12 @@ import { isOver, STATUSES } from "@/lib/core/action/status";
 import { ok } from "@/lib/core/result";
 import type { Context } from "../context";
 import { PLANNED_ANEW, query, raw, sql } from "../db/query";
+import { statusList } from "../db/run-status";
 import { GATE } from "../http/caller";
 import { changeAction } from "./change-action";
 
 const BATCH = 200;
-const CAN_LAPSE = raw(`'${STATUSES.filter((status) => !isOver(status)).join("','")}'`);
+const CAN_LAPSE = statusList(STATUSES.filter((status) => !isOver(status)));
 
 /** Commits what time has done to each action, so that expiry, escalation and unknown outcomes come without anyone asking. */
 export async function sweepOverdue(ctx: Context): Promise<void> {

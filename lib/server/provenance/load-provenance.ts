@@ -31,7 +31,7 @@ const outOfScope = (viewer: Person, { runId, position }: Action): Sql => sql`
   WHERE m."runId" = ${runId} AND m.position < ${position} AND NOT m.refused AND NOT ${visibleIn(viewer.customers)} LIMIT 1`;
 
 /** An action, and how it is shown. */
-type Masked = Pick<Subject, "action" | "masking">;
+type ShownAction = Pick<Subject, "action" | "masking">;
 
 interface Subject extends Sending {
   policy: Policy;
@@ -40,7 +40,7 @@ interface Subject extends Sending {
 }
 
 /** Lists and roles are those of the policy that the action was proposed under. */
-async function loadSubject(ctx: Context, { action, masking }: Masked): Promise<Subject> {
+async function loadSubject(ctx: Context, { action, masking }: ShownAction): Promise<Subject> {
   const policy = await ctx.directory.policyAt(action.policyVersion);
   const tool = policy.tools.get(action.tool);
   return { action, policy, tool, masking, recipients: recipientsOf(policy, tool, envelopeOf(action)?.args ?? {}) };
@@ -121,13 +121,13 @@ async function loadCards(
 export async function loadCardProvenance(
   ctx: Context,
   viewer: Person,
-  shown: readonly Masked[],
+  shown: readonly ShownAction[],
 ): Promise<Map<string, CardProvenance>> {
   return loadCards(ctx, viewer, await mapInSlices(shown, (each) => loadSubject(ctx, each)), READ_ON_CARD, []);
 }
 
 /** Where an action came from, as far as the viewer's scope goes. The caller has checked that the viewer may see it. */
-export async function loadProvenance(ctx: Context, viewer: Person, shown: Masked): Promise<Provenance> {
+export async function loadProvenance(ctx: Context, viewer: Person, shown: ShownAction): Promise<Provenance> {
   const subject = await loadSubject(ctx, shown);
   const values = await loadOrigins(ctx, viewer, subject);
   const cards = await loadCards(ctx, viewer, [subject], READ_ON_SCREEN, values);
@@ -135,7 +135,7 @@ export async function loadProvenance(ctx: Context, viewer: Person, shown: Masked
 }
 
 /** The marks that the review screen gives an action's recipients. Only an outside recipient costs a query. */
-export async function loadRecipientMarks(ctx: Context, viewer: Person, shown: Masked): Promise<RecipientMarks[]> {
+export async function loadRecipientMarks(ctx: Context, viewer: Person, shown: ShownAction): Promise<RecipientMarks[]> {
   const subject = await loadSubject(ctx, shown);
   const values = subject.recipients.some(({ outside }) => outside) ? await loadOrigins(ctx, viewer, subject) : [];
   return (await loadMarks(ctx, viewer, [subject], values)).flat();
